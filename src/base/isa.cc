@@ -1,0 +1,83 @@
+#include "base/isa.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
+
+#include <atomic>
+
+#include "base/os.h"
+
+namespace thimble {
+namespace {
+
+#if defined(__x86_64__) || defined(__i386__)
+
+constexpr bool has_all(uint32_t bits, uint32_t wanted) { return (bits & wanted) == wanted; }
+
+struct CpuidLeaf {
+  explicit CpuidLeaf(uint32_t leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
+  uint32_t eax = 0, ebx = 0, ecx = 0, edx = 0;
+};
+
+Isa detect() {
+  const CpuidLeaf basic(1);
+  if (!has_all(basic.ecx, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT)) return Isa::kSse2;
+#if defined(__i386__)
+  return Isa::kSse4;
+#else
+  if (!has_all(basic.ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C)) return Isa::kSse4;
+  // The registers that the operating system saves on a switch.
+  uint32_t saved = 0;
+  __asm__("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+  const CpuidLeaf extended(7);
+  if (!has_all(saved, 0x06) || !has_all(extended.ebx, bit_AVX2 | bit_BMI | bit_BMI2)) return Isa::kSse4;
+  const uint32_t avx512 = bit_AVX512F | bit_AVX512CD | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL;
+  if (!has_all(saved, 0xE6) || !has_all(extended.ebx, avx512)) return Isa::kAvx2;
+  return has_all(extended.ecx, bit_AVX512VNNI) ? Isa::kAvx512Vnni : Isa::kAvx512;
+#endif
+}
+
+#elif defined(__aarch64__)
+Isa detect() { return os::has_arm_dot_product() ? Isa::kNeonDot : Isa::kNeon; }
+#elif defined(__arm__)
+Isa detect() { return os::has_arm_neon() ? Isa::kNeon : Isa::kPortable; }
+#else
+Isa detect() { return Isa::kPortable; }
+#endif
+
+}  // namespace
+
+const char* isa_name(Isa isa) {
+#define THIMBLE_X(enumerator, name) #name,
+  static constexpr char kNames[][12] = {THIMBLE_ISAS(THIMBLE_X)};
+#undef THIMBLE_X
+  return kNames[static_cast<size_t>(isa)];
+}
+
+Isa best_isa() {
+  // Asking is slow in a virtual machine.
+  static constinit std::atomic<Isa> known = Isa::kCount;
+  if (known.load(std::memory_order_relaxed) == Isa::kCount) known.store(detect(), std::memory_order_relaxed);
+  return known.load(std::memory_order_relaxed);
+}
+
+Status choose_isa(const char* cap, Isa& isa) {
+  if (cap == nullptr) cap = os::environment("THIMBLE_MAX_ISA");
+  if (cap == nullptr || *cap == '\0') {
+    isa = best_isa();
+    return {};
+  }
+  Text names;
+  for (uint8_t level = 0; level < static_cast<uint8_t>(Isa::kCount); ++level) {
+    const auto candidate = static_cast<Isa>(level);
+    if (std::string_view(cap) == isa_name(candidate)) {
+      isa = std::min(candidate, best_isa());
+      return {};
+    }
+    names.format(level == 0 ? "{}" : ", {}", {isa_name(candidate)});
+  }
+  return invalid_argument("there is no instruction set \"{}\" on this architecture; it has {}", cap, names.c_str());
+}
+
+}  // namespace thimble
