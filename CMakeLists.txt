@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(Thimble VERSION 0.1.0 DESCRIPTION "An on-device neural-network runtime" LANGUAGES C CXX)
+
+option(THIMBLE_BUILD_CLI "Build the thimble command" ${PROJECT_IS_TOP_LEVEL})
+option(THIMBLE_BUILD_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/dependencies.cmake)
+include(cmake/runtime.cmake)
+
+# The compiler half: importers, the Graph and the optimizer.
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/graph/*.cc src/import/*.cc src/optimize/*.cc)
+add_library(thimble-compiler OBJECT ${compiler_sources})
+target_link_libraries(thimble-compiler PRIVATE thimble-internal)
+
+foreach(kind IN ITEMS static shared)
+  string(TOUPPER ${kind} library_type)
+  add_library(thimble-${kind} ${library_type} ${THIMBLE_RUNTIME_OBJECTS} $<TARGET_OBJECTS:thimble-compiler>)
+  set_target_properties(thimble-${kind} PROPERTIES OUTPUT_NAME thimble LINKER_LANGUAGE CXX)
+  target_include_directories(thimble-${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(thimble-${kind} PRIVATE Threads::Threads)
+endforeach()
+
+if(THIMBLE_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
+  add_subdirectory(src/cli)
+endif()
+if(THIMBLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,32 @@
+# The runtime half, as THIMBLE_RUNTIME_OBJECTS. It needs no C++ runtime library.
+include(${CMAKE_CURRENT_LIST_DIR}/isa.cmake)
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+
+# What all of Thimble's own code is built with. Contraction would make integer results depend on the CPU.
+add_library(thimble-internal INTERFACE)
+target_include_directories(thimble-internal INTERFACE ${root}/include ${root}/src)
+target_compile_options(thimble-internal INTERFACE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
+                                                  -ffunction-sections -fdata-sections)
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${root}/src/backends/cpu/kernels/*.cc)
+file(GLOB runtime_sources CONFIGURE_DEPENDS ${root}/src/base/*.cc ${root}/src/ops/*.cc ${root}/src/runtime/*.cc
+     ${root}/src/backends/*/*.cc ${root}/src/api/*.cc)
+set(lean_flags -fno-exceptions -fno-rtti -fno-threadsafe-statics)
+
+add_library(thimble-runtime OBJECT ${runtime_sources})
+target_link_libraries(thimble-runtime PRIVATE thimble-internal)
+target_compile_options(thimble-runtime PRIVATE ${lean_flags} $<$<CONFIG:Quick>:-O1>)
+set_source_files_properties(${root}/src/api/version.cc PROPERTIES COMPILE_DEFINITIONS
+                            THIMBLE_VERSION="${PROJECT_VERSION}")
+set(THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-runtime>)
+
+if(kernel_sources)
+foreach(isa IN LISTS THIMBLE_ISAS)
+  add_library(thimble-kernels-${isa} OBJECT ${kernel_sources})
+  target_link_libraries(thimble-kernels-${isa} PRIVATE thimble-internal thimble-highway)
+  # Always optimized: otherwise the linker may hand an inline function with wide instructions to baseline code.
+  target_compile_options(thimble-kernels-${isa} PRIVATE ${lean_flags} -O2 ${THIMBLE_ISA_FLAGS_${isa}})
+  target_compile_definitions(thimble-kernels-${isa} PRIVATE HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
+  list(APPEND THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-kernels-${isa}>)
+endforeach()
+endif()

@@ -1,0 +1,38 @@
+// Resize(x [N, H, W, C], size [2]): [N, size[0], size[1], C].
+#pragma once
+
+#include <cstdint>
+
+namespace thimble {
+
+enum class ResizeMode : int32_t { kNearest, kBilinear, kCount };
+
+// Where output i falls in the input, for a step of in / out.
+enum class ResizeGrid : int32_t {
+  kAsymmetric,    // i * step
+  kHalfPixel,     // (i + 0.5) * step - 0.5
+  kAlignCorners,  // i * (in - 1) / (out - 1)
+  kCount
+};
+
+enum class NearestRounding : int32_t { kFloor, kHalfUp, kHalfDown, kCeil, kCount };
+
+struct ResizeAttrs {
+  ResizeMode mode = ResizeMode::kNearest;
+  ResizeGrid grid = ResizeGrid::kAsymmetric;
+  NearestRounding rounding = NearestRounding::kFloor;
+  float step_y = 0;  // if not 0, these stand in for in / out
+  float step_x = 0;
+};
+
+// An output is input[first] + (input[second] - input[first]) * weight, along x and then along y.
+struct ResizeSample {
+  int first;
+  int second;
+  float weight;
+};
+
+// `step` is the attribute for this axis.
+ResizeSample resize_sample(const ResizeAttrs& attrs, float step, int in_size, int out_size, int index);
+
+}  // namespace thimble
