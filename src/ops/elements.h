@@ -20,6 +20,11 @@ int64_t load_int(const Tensor& tensor, int64_t index);
 // Wraps to an integer type; a bool is whether the value is not zero.
 void store_int(const Tensor& tensor, int64_t index, int64_t value);
 
+// Whether one load_int value of this type is less than another.
+inline bool is_less(DType type, int64_t a, int64_t b) {
+  return type == DType::kUInt64 ? static_cast<uint64_t>(a) < static_cast<uint64_t>(b) : a < b;
+}
+
 // Between tensors of one type.
 inline void copy_elements(const Tensor& to, int64_t to_index, const Tensor& from, int64_t from_index,
                           int64_t count = 1) {
@@ -36,6 +41,7 @@ struct Clamp {
   bool is_open() const { return low == -INFINITY && high == INFINITY; }
   // NaN stays NaN.
   double apply(double value) const { return value < low ? low : (value > high ? high : value); }
+  int64_t apply_int(int64_t value) const;
 };
 
 // The last step of every integer kernel, and Thimble's one rounding rule: a float32 count of output steps is clamped,

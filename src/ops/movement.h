@@ -6,7 +6,7 @@
 // Squeeze(x, axes?): drops those axes, or every axis of size 1.
 // Unsqueeze(x, axes): inserts axes of size 1, numbered as in the output.
 // Reinterpret(x): the same bits as the output's type and quantization. The element sizes are equal.
-// Transpose(x, permutation?): reverses the axes by default.
+// Transpose(x, permutation?): reverses the axes by default. An axis that has its own scales takes them along.
 // Broadcast(x, shape): to the broadcast of both shapes; with a scalar x, a fill.
 // Slice(x, begin, end, steps?, axes?): Python's x[begin:end:step] on the listed axes, by default the first ones.
 // Split(x, sizes?): into its outputs, equally by default. One size may be -1.
@@ -22,6 +22,15 @@ namespace thimble {
 
 struct ReshapeAttrs {
   int32_t zero_keeps_dim = 0;  // a 0 in `shape` stands for x's dimension at that place
+};
+
+// What Python's [begin:end:step] picks from an axis. The step is not 0.
+struct SliceRange {
+  SliceRange(int64_t size, int64_t begin, int64_t end, int64_t given_step);
+
+  int64_t first = 0;
+  int64_t count = 0;
+  int64_t step = 1;
 };
 
 // For Split and Concat.

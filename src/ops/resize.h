@@ -1,4 +1,7 @@
 // Resize(x [N, H, W, C], size [2]): [N, size[0], size[1], C].
+//
+// If both tensors are 8-bit with one scale, bilinear works in float32 on the values less their zero point, and then
+// multiplies by x_scale / output_scale for the Requantizer.
 #pragma once
 
 #include <cstdint>
