@@ -55,6 +55,12 @@ Status read_int(const Tensor& tensor, const char* what, int64_t& value) {
   return {};
 }
 
+Status read_axis(const Tensor& tensor, int rank, int& axis) {
+  int64_t given = 0;
+  THIMBLE_TRY(read_int(tensor, "the axis", given));
+  return resolve_axis(given, rank, axis);
+}
+
 Status read_index(const Tensor& indices, int64_t at, int64_t size, int64_t& index) {
   index = load_int(indices, at);
   THIMBLE_REQUIRE(index >= -size && index < size, "index {} is out of range for size {}", index, size);

@@ -35,6 +35,9 @@ Status read_ints(const Tensor& tensor, const char* what, Shape& values);
 // The one element of an integer tensor.
 Status read_int(const Tensor& tensor, const char* what, int64_t& value);
 
+// The axis that an integer tensor's one element names.
+Status read_axis(const Tensor& tensor, int rank, int& axis);
+
 // Element `at` of `indices`, as a place on an axis of this size. A negative index counts from the end.
 Status read_index(const Tensor& indices, int64_t at, int64_t size, int64_t& index);
 

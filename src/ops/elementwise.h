@@ -2,7 +2,7 @@
 //
 // Unary(x), Binary(a, b): on exact integers if no tensor is_fractional, wrapping on overflow; otherwise on real values.
 // Compare(a, b): bool. Strings compare by their bytes.
-// Select(condition, a, b): a where the bool condition holds, else b; any type.
+// Select(condition, a, b): a where the bool condition holds, else b; any type. Only a quantized output converts them.
 // Cast(x): the same value in the output's type, so it also quantizes, dequantizes and requantizes. Integers wrap.
 #pragma once
 
@@ -55,6 +55,11 @@ enum class UnaryFn : int32_t {
   kIsNan,
   kIsInf,
   kIsFinite,
+  kRoundAway,  // ties away from zero
+  kLgamma,
+  kDigamma,
+  kErfinv,
+  kPopCount,  // integers only
   kCount
 };
 
@@ -82,7 +87,7 @@ enum class BinaryFn : int32_t {
   kAnd,  // this and the rest: integers and bool only
   kOr,
   kXor,
-  kShiftLeft,
+  kShiftLeft,  // by b, held to [0, bits - 1]
   kShiftRight,
   kCount
 };

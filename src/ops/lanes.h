@@ -20,6 +20,11 @@ struct Lanes {
     return {};
   }
 
+  Status settle(const Shape& shape, const Tensor& given_axis) {
+    THIMBLE_TRY(read_axis(given_axis, shape.rank(), axis));
+    return settle(shape, axis);
+  }
+
   int64_t start(int64_t lane) const { return lane / stride * length * stride + lane % stride; }
 };
 

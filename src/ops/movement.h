@@ -6,6 +6,8 @@
 // Squeeze(x, axes?): drops those axes, or every axis of size 1.
 // Unsqueeze(x, axes): inserts axes of size 1, numbered as in the output.
 // Reinterpret(x): the same bits as the output's type and quantization. The element sizes are equal.
+// Bitcast(x): the same bytes as the output's type. A smaller element adds a last axis and a larger one takes it away,
+//   so complex64 [...] is float32 [..., 2].
 // Transpose(x, permutation?): reverses the axes by default. An axis that has its own scales takes them along.
 // Broadcast(x, shape): to the broadcast of both shapes; with a scalar x, a fill.
 // Slice(x, begin, end, steps?, axes?): Python's x[begin:end:step] on the listed axes, by default the first ones.

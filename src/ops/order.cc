@@ -1,6 +1,7 @@
 #include "ops/order.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "ops/elements.h"
 
@@ -30,6 +31,34 @@ Order compare_elements(const Tensor& a, int64_t a_index, const Tensor& b, int64_
   const double x = load_real(a, a_index);
   const double y = load_real(b, b_index);
   return std::isunordered(x, y) ? Order::kUnordered : order_of(x < y, x == y);
+}
+
+Order rank_elements(const Tensor& tensor, int64_t a_index, int64_t b_index) {
+  const Order order = compare_elements(tensor, a_index, tensor, b_index);
+  if (order != Order::kUnordered) return order;
+  const bool a_is_nan = std::isnan(load_real(tensor, a_index));
+  return order_of(!a_is_nan, a_is_nan && std::isnan(load_real(tensor, b_index)));
+}
+
+bool Ranking::Follows::operator()(int32_t a, int32_t b) const {
+  const Order order = compare(a, b);
+  return order == Order::kEqual ? a > b : order == Order::kGreater;
+}
+
+Ranking::Ranking(std::span<int32_t> storage, FunctionRef<Order(int32_t, int32_t)> compare)
+    : heap_(storage.data()), size_(storage.size()), follows_{compare} {
+  std::iota(heap_, heap_ + size_, 0);
+  std::make_heap(heap_, heap_ + size_, follows_);
+}
+
+int32_t Ranking::take() {
+  std::pop_heap(heap_, heap_ + size_, follows_);
+  return heap_[--size_];
+}
+
+void Ranking::put_back(int32_t item) {
+  heap_[size_++] = item;
+  std::push_heap(heap_, heap_ + size_, follows_);
 }
 
 }  // namespace thimble

@@ -79,4 +79,30 @@ Status evaluate_softmax(const Node& node, Workspace& /*workspace*/) {
   return {};
 }
 
+Status infer_scan(const Node& node) {
+  THIMBLE_TRY(require_known(node.attrs<ScanAttrs>().function));
+  THIMBLE_TRY(require_real(node));
+  node.output().shape = node.input(0).shape;
+  int axis = 0;
+  return read_axis(node.input(1), node.input(0).rank(), axis);
+}
+
+Status evaluate_scan(const Node& node, Workspace& /*workspace*/) {
+  const auto attrs = node.attrs<ScanAttrs>();
+  Lanes lanes;
+  THIMBLE_TRY(lanes.settle(node.input(0).shape, node.input(1)));
+  Accumulator accumulator(attrs.function, node.input(0), node.output());
+  for (int64_t lane = 0; lane < lanes.count; ++lane) {
+    const int64_t start = lanes.start(lane);
+    accumulator.reset();
+    for (int64_t i = 0; i < lanes.length; ++i) {
+      const int64_t at = start + (attrs.reverse != 0 ? lanes.length - 1 - i : i) * lanes.stride;
+      if (attrs.exclusive != 0) accumulator.store(at, i);
+      accumulator.add(at);
+      if (attrs.exclusive == 0) accumulator.store(at, i + 1);
+    }
+  }
+  return {};
+}
+
 }  // namespace thimble

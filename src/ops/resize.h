@@ -2,13 +2,22 @@
 //
 // If both tensors are 8-bit with one scale, bilinear works in float32 on the values less their zero point, and then
 // multiplies by x_scale / output_scale for the Requantizer.
+//
+// CropAndResize(x [N, H, W, C], boxes [B, 4], images [B], size [2]): [B, size[0], size[1], C]. Each box is (y1, x1,
+//   y2, x2) in the image of that index, with 0 and 1 at the centres of the first and last pixels.
 #pragma once
 
 #include <cstdint>
 
 namespace thimble {
 
-enum class ResizeMode : int32_t { kNearest, kBilinear, kCount };
+enum class ResizeMode : int32_t {
+  kNearest,
+  kBilinear,
+  kBicubic,
+  kArea,  // the mean of the input over [i * step, (i + 1) * step)
+  kCount
+};
 
 // Where output i falls in the input, for a step of in / out.
 enum class ResizeGrid : int32_t {
@@ -26,9 +35,19 @@ struct ResizeAttrs {
   NearestRounding rounding = NearestRounding::kFloor;
   float step_y = 0;  // if not 0, these stand in for in / out
   float step_x = 0;
+  // The rest are for kBicubic.
+  float cubic_coefficient = -0.75F;
+  int32_t skip_outside = 0;    // taps outside the input count for nothing, rather than repeating its edge
+  int32_t position_steps = 0;  // if not 0, positions are rounded to this fraction of a pixel
 };
 
-// An output is input[first] + (input[second] - input[first]) * weight, along x and then along y.
+struct CropAndResizeAttrs {
+  ResizeMode mode = ResizeMode::kBilinear;  // or kNearest
+  float outside = 0;                        // the value of samples outside the image
+};
+
+// With kNearest or kBilinear, an output is input[first] + (input[second] - input[first]) * weight, along x and then
+// along y.
 struct ResizeSample {
   int first;
   int second;

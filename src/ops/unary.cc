@@ -1,8 +1,10 @@
 // Unary and Cast.
+#include <bit>
 #include <numbers>
 
 #include "ops/checks.h"
 #include "ops/elementwise.h"
+#include "ops/special_functions.h"
 
 namespace thimble {
 namespace {
@@ -30,6 +32,9 @@ bool apply_to_integer(const UnaryAttrs& attrs, DType type, int64_t& x) {
       return true;
     case UnaryFn::kNot:
       x = static_cast<int64_t>(type == DType::kBool ? bits ^ 1 : ~bits);
+      return true;
+    case UnaryFn::kPopCount:
+      x = std::popcount(bits << (64 - 8 * element_size(type)));
       return true;
     case UnaryFn::kFloor:
     case UnaryFn::kCeil:
@@ -89,6 +94,11 @@ double apply_unary(const UnaryAttrs& attrs, double x) {
     case UnaryFn::kIsNan:       return truth(std::isnan(x));
     case UnaryFn::kIsInf:       return truth(std::isinf(x));
     case UnaryFn::kIsFinite:    return truth(std::isfinite(x));
+    case UnaryFn::kRoundAway:   return std::round(x);
+    case UnaryFn::kLgamma:      return log_gamma(x);
+    case UnaryFn::kDigamma:     return digamma(x);
+    case UnaryFn::kErfinv:      return inverse_erf(x);
+    case UnaryFn::kPopCount:
     case UnaryFn::kCount:       break;
   }
   // clang-format on
@@ -100,6 +110,10 @@ Status infer_unary(const Node& node) {
   THIMBLE_TRY(require_known(attrs.function));
   THIMBLE_TRY(require_real(node));
   if (attrs.function == UnaryFn::kClamp) THIMBLE_TRY(require_ordered({attrs.alpha, attrs.beta}));
+  if (attrs.function == UnaryFn::kPopCount) {
+    THIMBLE_TRY(require_indices(node.input(0), "the input"));
+    THIMBLE_TRY(require_indices(node.output(), "the output"));
+  }
   node.output().shape = node.input(0).shape;
   return {};
 }

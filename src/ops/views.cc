@@ -98,4 +98,20 @@ Status infer_reinterpret(const Node& node) {
   return {};
 }
 
+Status infer_bitcast(const Node& node) {
+  const Tensor& x = node.input(0);
+  const DType to = node.output().type;
+  const auto from_size = static_cast<int64_t>(element_size(x.type));
+  const auto to_size = static_cast<int64_t>(element_size(to));
+  const bool widens = to_size > from_size;
+  THIMBLE_REQUIRE(x.type != DType::kString && to != DType::kString &&
+                      (!widens || (x.rank() > 0 && x.shape.back() * from_size == to_size)),
+                  "{} of shape {} cannot be read as {}", x.type, x.shape, to);
+  Shape shape;
+  append_dims(shape, x.shape, 0, x.rank() - (widens ? 1 : 0));
+  if (to_size < from_size) shape.push_back(from_size / to_size);
+  node.output().shape = shape;
+  return {};
+}
+
 }  // namespace thimble
