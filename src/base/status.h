@@ -48,7 +48,7 @@ class [[nodiscard]] Status {
   thimble_status* error_ = nullptr;
 };
 
-// Each "{}" in the pattern takes an integer, a C string, a DType or a Shape.
+// Each "{}" in the pattern takes an integer, a string, a DType or a Shape.
 template <class... Args>
 Status invalid_argument(const char* pattern, const Args&... args) {
   return Status::make(THIMBLE_INVALID_ARGUMENT, pattern, {args...});

@@ -16,6 +16,9 @@ class TextArg {
   template <std::integral T>
   TextArg(T number) : kind_(Kind::kNumber), number_(static_cast<int64_t>(number)) {}
   TextArg(const char* text) : kind_(Kind::kText), pointer_(text) {}
+  template <class T>
+    requires requires(const T& text) { text.c_str(); }
+  TextArg(const T& text) : TextArg(text.c_str()) {}
   TextArg(DType type) : kind_(Kind::kType), number_(static_cast<int64_t>(type)) {}
   TextArg(const Shape& shape) : kind_(Kind::kShape), pointer_(&shape) {}
 

@@ -1,0 +1,3 @@
+#include "thimble/thimble.h"
+
+const char* thimble_version() { return THIMBLE_VERSION; }

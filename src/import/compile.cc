@@ -1,0 +1,73 @@
+// From a model's source to its Program.
+#include "graph/writer.h"
+#include "import/importer.h"
+#include "optimize/optimize.h"
+#include "runtime/model.h"
+
+namespace thimble {
+namespace {
+
+bool is_known_format(const ImportRequest& request) { return is_tflite(request) || is_tensorflow(request); }
+
+// Says what a file that is no model seems to be.
+Status foreign_file(std::span<const std::byte> bytes) {
+  const std::string_view start(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (start.empty()) return invalid_model("the file is empty");
+  if (start.starts_with("version https://git-lfs")) {
+    return invalid_model("this is a Git LFS pointer, not the model. Fetch it with `git lfs pull`");
+  }
+  if (start.starts_with("\x89HDF") ||
+      (start.starts_with("PK") && start.substr(0, 256).find("metadata.json") != std::string_view::npos)) {
+    return unsupported("this is a Keras file. Save it with model.export() or convert it to .tflite");
+  }
+  return invalid_model("this is not a TFLite, TensorFlow or .thimble model");
+}
+
+}  // namespace
+
+Imported import_model(const ImportRequest& request) {
+  if (is_tflite(request)) return import_tflite(request);
+  if (is_tensorflow(request)) return import_tensorflow(request);
+  throw Error(foreign_file(request.bytes));
+}
+
+Status unsupported_operators(const Imported& imported) {
+  if (imported.unsupported.empty()) return {};
+  Text list;
+  for (const auto& [name, nodes] : imported.unsupported) {
+    if (list.size() != 0) list.append(", ");
+    nodes.size() == 1 ? list.format("{} (node \"{}\")", {name, nodes[0]})
+                      : list.format("{} ({} nodes)", {name, nodes.size()});
+  }
+  const bool is_one = imported.unsupported.size() == 1;
+  return unsupported("{} {} not supported: {}. Cut the graph before {} with --output", imported.unsupported.size(),
+                     is_one ? "operator is" : "operators are", list, is_one ? "it" : "them");
+}
+
+Buffer compile(Imported imported) {
+  check(unsupported_operators(imported));
+  const char* setting = os::environment("THIMBLE_OPTIMIZE");
+  if (setting == nullptr || std::string_view(setting) != "0") optimize(imported.module);
+  return write_program(imported.module);
+}
+
+Status compile_source(const char* path, std::span<const std::byte> bytes, Status mapped,
+                      const thimble_model_options& options, Buffer& program) try {
+  const ImportRequest request = {path != nullptr ? path : "",
+                                 bytes,
+                                 options.signature != nullptr ? options.signature : "",
+                                 {options.inputs, options.inputs + options.input_count},
+                                 {options.outputs, options.outputs + options.output_count},
+                                 {options.log, options.log_user}};
+  if (!mapped.ok() && !is_known_format(request)) return mapped;
+  program = compile(import_model(request));
+  return {};
+} catch (const Error& error) {
+  return error.status();
+} catch (const std::bad_alloc&) {
+  return Status::out_of_memory();
+} catch (const std::exception& error) {
+  return invalid_model("the model is damaged ({})", error.what());
+}
+
+}  // namespace thimble

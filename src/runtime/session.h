@@ -1,0 +1,58 @@
+// The buffers and state for running one Model. thimble.h says what the calls promise.
+#pragma once
+
+#include "runtime/frame.h"
+#include "runtime/model.h"
+
+namespace thimble {
+
+class Session {
+ public:
+  static Status create(const Model& model, const thimble_session_options& options, Owned<Session>& session);
+
+  Status set_input(size_t index, const thimble_tensor& tensor);
+  Status bind_output(size_t index, void* data, size_t bytes);
+  Status plan();
+  Status run();
+  Status output(size_t index, thimble_tensor& tensor) const;
+  Status reset();
+
+  // Has runs add to each Step's nanoseconds.
+  void set_profiling(bool on) { is_profiling_ = on; }
+  bool is_profiling() const { return is_profiling_; }
+
+  const Model& model() const { return *model_; }
+  Context& context() { return context_; }
+  // One for each subgraph.
+  std::span<Frame> frames() const { return frames_.span(); }
+  std::span<Tensor> variables() const { return variables_.span(); }
+  // The first in the Session's list that takes the node.
+  Status choose_backend(const Node& node, const Backend*& chosen) const;
+
+ private:
+  enum class Progress : uint8_t { kNothing, kPlanned, kRan };
+
+  Status start(const thimble_session_options& options);
+  Status find_backends(const char* names);
+  Status check_input(const Port& port, const thimble_tensor& tensor, Tensor& given) const;
+  Status begin();
+  Status deliver_outputs();
+  bool is_own_output(const void* data) const;
+  bool overlaps_input(const Frame::Binding& binding) const;
+  Status explained(Status failure) const;
+
+  Model::Handle model_;
+  Context context_;
+  Pool memory_;
+  std::span<const Backend*> backends_;
+  Array<Frame> frames_;
+  Array<Tensor> variables_;
+  Array<Tensor> results_;
+  std::span<bool> is_set_;             // by input
+  std::span<Frame::Binding> bound_;    // by output
+  std::span<Frame::Binding> written_;  // those of bound_ that kernels may write to during the run
+  Progress progress_ = Progress::kNothing;
+  bool is_profiling_ = false;
+};
+
+}  // namespace thimble
