@@ -24,7 +24,7 @@ include(cmake/runtime.cmake)
 # The compiler half: importers, the Graph and the optimizer.
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/graph/*.cc src/import/*.cc src/optimize/*.cc)
 add_library(thimble-compiler OBJECT ${compiler_sources})
-target_link_libraries(thimble-compiler PRIVATE thimble-internal)
+target_link_libraries(thimble-compiler PRIVATE thimble-internal thimble-flatbuffers thimble-protozero)
 
 foreach(kind IN ITEMS static shared)
   string(TOUPPER ${kind} library_type)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(thimble-tests ${test_sources})
 target_include_directories(thimble-tests PRIVATE unit)
-target_link_libraries(thimble-tests PRIVATE thimble-internal thimble-static)
+target_link_libraries(thimble-tests PRIVATE thimble-internal thimble-static thimble-doctest thimble-flatbuffers thimble-protozero)
 add_test(NAME unit COMMAND thimble-tests)
