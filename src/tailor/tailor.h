@@ -1,0 +1,34 @@
+// Cuts a runtime to fit some models, and builds it for other machines.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace thimble::tailor {
+
+// Paths are UTF-8.
+struct Options {
+  std::vector<std::string> models;   // in any format; may be none with all_ops
+  std::vector<std::string> targets;  // of target_names(); with a toolchain, at most one name of the user's choice
+  std::string output;                // the folder to write
+  std::string toolchain;             // a CMake toolchain file, to use instead of clang
+  // As for compiling, and the same for each model.
+  std::string signature;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  bool all_ops = false;        // keep every kernel
+  bool embed = false;          // put the models inside the library
+  bool check = false;          // run the self-test wherever that is possible
+  bool app_container = false;  // mark Windows libraries for UWP
+};
+
+// The targets and their groups.
+std::vector<std::string> target_names();
+
+// Why these options are a wrong call, or "" if they are not.
+std::string wrong_usage(const Options& options);
+
+// Progress goes to standard error and the report to standard output. Failures are thrown as Error.
+void run(const Options& options);
+
+}  // namespace thimble::tailor
