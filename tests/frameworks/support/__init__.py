@@ -1,0 +1,1 @@
+"""What the tests against the real frameworks share."""
