@@ -1,0 +1,9 @@
+# The command. All but its parser is a library, which the unit tests link too.
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS *.cc ${PROJECT_SOURCE_DIR}/src/tailor/*.cc)
+list(REMOVE_ITEM command_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
+add_library(thimble-commands STATIC ${command_sources})
+target_link_libraries(thimble-commands PUBLIC thimble-static thimble-internal thimble-json thimble-stb)
+
+add_executable(thimble-cli main.cc)
+set_target_properties(thimble-cli PROPERTIES OUTPUT_NAME thimble)
+target_link_libraries(thimble-cli PRIVATE thimble-commands thimble-cli11)

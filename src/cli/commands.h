@@ -1,0 +1,75 @@
+// The commands, as the parser calls them. A bad model or input is thrown as Error.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace thimble::cli {
+
+// Flags that make no sense, whatever the files hold.
+class WrongCall : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct ModelChoice {
+  std::string path;
+  std::string signature;
+  std::vector<std::string> inputs;  // names; for run and bench, [NAME=]FILE
+  std::vector<std::string> outputs;
+};
+
+struct SessionChoice {
+  std::string backends;
+  int threads = 1;
+  std::string max_isa;
+};
+
+// How a picture becomes an input. Empty fields leave it to the input's type.
+struct PictureChoice {
+  std::string pixels;
+  std::vector<double> mean;
+  std::vector<double> deviation;
+  std::string fit = "stretch";
+  bool is_bgr = false;
+};
+
+struct RunOptions {
+  ModelChoice model;
+  SessionChoice session;
+  PictureChoice picture;
+  std::string save_folder;
+  std::string labels;
+  std::optional<int> label_offset;
+  int top = 5;
+};
+
+struct BenchOptions {
+  ModelChoice model;
+  SessionChoice session;
+  std::vector<std::string> shapes;  // [NAME=]1,128
+  double seconds = 1;
+  int runs = 0;  // 0 to go by seconds
+  bool profile = false;
+  bool json = false;
+};
+
+struct InspectOptions {
+  ModelChoice model;
+  std::vector<std::string> shapes;
+  bool json = false;
+};
+
+enum class Style : uint8_t { kText, kJson, kMarkdown };
+
+void run_command(const RunOptions& options);
+void compile_command(const ModelChoice& model, const std::string& destination);
+void bench_command(const BenchOptions& options);
+void inspect_command(const InspectOptions& options);
+void backends_command();
+void operators_command(Style style);
+
+}  // namespace thimble::cli

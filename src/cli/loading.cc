@@ -1,0 +1,114 @@
+#include "cli/loading.h"
+
+#include "cli/errors.h"
+#include "cli/platform.h"
+#include "cli/print.h"
+
+namespace thimble::cli {
+namespace {
+
+void log_warning(void* /*user*/, thimble_log_level level, const char* message) {
+  if (level >= THIMBLE_LOG_WARNING) note(text("thimble: {}", message));
+}
+
+const char* or_null(const std::string& word) { return word.empty() ? nullptr : word.c_str(); }
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<const char*> pointers(words.size());
+  std::ranges::transform(words, pointers.begin(), [](const std::string& word) { return word.c_str(); });
+  return pointers;
+}
+
+Status open_with(const ModelChoice& choice, const std::vector<std::string>& input_names, Model::Handle& model) {
+  const std::vector<const char*> inputs = pointers_to(input_names);
+  const std::vector<const char*> outputs = pointers_to(choice.outputs);
+  const thimble_model_options options = {sizeof(options), or_null(choice.signature),
+                                         inputs.data(),   inputs.size(),
+                                         outputs.data(),  outputs.size(),
+                                         log_warning,     nullptr};
+  return Model::open(choice.path.c_str(), options, model);
+}
+
+Assignment parse_input_file(const std::string& word) {
+  if (word.find('=') == std::string::npos || path_exists(word)) return {std::nullopt, word};
+  size_t cut = word.find('=');
+  while (cut != word.rfind('=') && !path_exists(word.substr(cut + 1))) cut = word.find('=', cut + 1);
+  return {word.substr(0, cut), word.substr(cut + 1)};
+}
+
+}  // namespace
+
+std::vector<Assignment> parse_input_files(const std::vector<std::string>& words) {
+  std::vector<Assignment> files(words.size());
+  std::ranges::transform(words, files.begin(), parse_input_file);
+  return files;
+}
+
+Model::Handle open_named(const ModelChoice& choice) {
+  Model::Handle model;
+  check(open_with(choice, choice.inputs, model));
+  return model;
+}
+
+Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& inputs) {
+  std::vector<std::string> names;
+  for (const Assignment& input : inputs) {
+    if (input.name) names.push_back(*input.name);
+  }
+  if (names.size() != inputs.size()) names.clear();
+  Model::Handle model;
+  const Status status = open_with(choice, names, model);
+  if (status.ok()) return model;
+
+  // The names may be just some of the model's own inputs.
+  size_t index = 0;
+  const auto is_own = [&](const std::string& name) { return model->find_input(name.c_str(), index).ok(); };
+  if (!names.empty() && open_with(choice, {}, model).ok() && std::ranges::all_of(names, is_own)) return model;
+  throw Error(status);
+}
+
+std::vector<std::optional<std::string>> by_input(const Model& model, const std::vector<Assignment>& assignments) {
+  std::vector<std::optional<std::string>> values(model.inputs().size());
+  for (const auto& [name, value] : assignments) {
+    if (!name) continue;
+    size_t index = 0;
+    check(model.find_input(name->c_str(), index));
+    require(!values[index], "input \"{}\" is given twice", *name);
+    values[index] = value;
+  }
+  for (const auto& [name, value] : assignments) {
+    if (name) continue;
+    const auto free = std::ranges::find_if(values, [](const auto& taken) { return !taken; });
+    require(free != values.end(), "{} inputs are given, but the model takes {}", assignments.size(), values.size());
+    *free = value;
+  }
+  return values;
+}
+
+Owned<Session> create_session(const Model& model, const SessionChoice& choice) {
+  Owned<Session> session;
+  const thimble_session_options options = {sizeof(options), or_null(choice.backends), choice.threads,
+                                           or_null(choice.max_isa)};
+  check(Session::create(model, options, session));
+  return session;
+}
+
+void set_inputs(Session& session, std::span<const Tensor> inputs) {
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const Tensor& input = inputs[index];
+    check(session.set_input(index, {static_cast<thimble_type>(input.type), input.rank(), input.shape.begin(),
+                                    input.data, static_cast<size_t>(input.bytes())}));
+  }
+}
+
+Source::Source(const ModelChoice& choice)
+    : request_{choice.path, {}, choice.signature, choice.inputs, choice.outputs, {log_warning, nullptr}},
+      mapped_(os::map_file(choice.path.c_str(), request_.bytes)) {}
+
+Imported Source::import() const {
+  // A folder cannot be mapped, and may still be a SavedModel.
+  if (!mapped_.ok() && !is_tensorflow(request_)) throw Error(mapped_);
+  return import_model(request_);
+}
+
+}  // namespace thimble::cli

@@ -1,0 +1,53 @@
+// Opening the model and the session that the flags ask for.
+#pragma once
+
+#include <optional>
+
+#include "cli/commands.h"
+#include "import/importer.h"
+#include "runtime/session.h"
+
+namespace thimble::cli {
+
+// One [NAME=]VALUE of --input or --shape.
+struct Assignment {
+  std::optional<std::string> name;
+  std::string value;
+};
+
+// Names and paths may both hold '=', so each word is cut where the rest is a file that exists.
+std::vector<Assignment> parse_input_files(const std::vector<std::string>& words);
+
+// If each of `inputs` has a name, those may be any tensors of the graph.
+Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& inputs);
+
+// For each of the model's inputs, its value, if it has one. Those with no name fill the free places in order.
+std::vector<std::optional<std::string>> by_input(const Model& model, const std::vector<Assignment>& assignments);
+
+Owned<Session> create_session(const Model& model, const SessionChoice& choice);
+
+// The tensors must outlast the session's runs.
+void set_inputs(Session& session, std::span<const Tensor> inputs);
+
+// A model's file, mapped, for commands that need more of it than a Model keeps. Errors do not name the path.
+class Source {
+ public:
+  explicit Source(const ModelChoice& choice);
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  ~Source() { os::unmap_file(request_.bytes); }
+
+  std::span<const std::byte> bytes() const { return request_.bytes; }
+  bool is_program() const { return looks_like_program(request_.bytes); }
+  // The result may point into the file.
+  Imported import() const;
+
+ private:
+  ImportRequest request_;
+  Status mapped_;
+};
+
+// The choice's inputs are names.
+Model::Handle open_named(const ModelChoice& choice);
+
+}  // namespace thimble::cli
