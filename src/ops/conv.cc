@@ -19,11 +19,7 @@ Status settle_fully_connected(const Node& node, ConvGeometry& geometry) {
 
 // `size` is the output's, or negative to work it out.
 Status settle_transposed(Padding padding, WindowAxis axis, int64_t input, int64_t taps, int64_t size, Sweep& sweep) {
-  if (size < 0 && padding != Padding::kExplicit) {
-    size = input * axis.stride;
-  } else if (size < 0) {
-    size = (input - 1) * axis.stride + (taps - 1) * axis.dilation + 1 - axis.pad_before - axis.pad_after;
-  }
+  if (size < 0) size = transposed_size(padding, axis, input, taps);
   THIMBLE_REQUIRE(size >= 0 && size <= kMaxElements, "an output size of {} is out of range", size);
   // No tap reaches the rows that negative padding adds.
   const int64_t added = padding == Padding::kExplicit ? std::clamp<int64_t>(-int64_t{axis.pad_after}, 0, size) : 0;

@@ -37,4 +37,9 @@ Status settle_window(Padding padding, const WindowAxis& axis, int64_t input, int
   return {};
 }
 
+int64_t transposed_size(Padding padding, const WindowAxis& axis, int64_t output, int64_t taps) {
+  if (padding != Padding::kExplicit) return output * axis.stride;
+  return (output - 1) * axis.stride + (taps - 1) * axis.dilation + 1 - axis.pad_before - axis.pad_after;
+}
+
 }  // namespace thimble

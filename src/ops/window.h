@@ -48,4 +48,7 @@ struct Sweep {
 // With `round_up`, a last window that hangs over the end counts too, provided that it starts before the end padding.
 Status settle_window(Padding padding, const WindowAxis& axis, int64_t input, int64_t taps, bool round_up, Sweep& sweep);
 
+// The input size that a transposed convolution gives back when none is asked for.
+int64_t transposed_size(Padding padding, const WindowAxis& axis, int64_t output, int64_t taps);
+
 }  // namespace thimble

@@ -12,8 +12,12 @@ Values unpack(Builder& b, Value x, int count, int axis);
 Values split(Builder& b, Value x, int count, int axis, Value sizes = Value::kAbsent);
 // The number of multiples, or the rank, must be known.
 Value tile(Builder& b, Value x, Value multiples);
-// Adds zeros on one axis. The amounts are int32 vectors of one element, and crop if negative. Needs the rank.
-Value pad_axis(Builder& b, Value x, int axis, Value before, Value after);
+// Adds `value`, by default zero, on one axis. The amounts are single numbers, and crop if negative. Needs the rank.
+Value pad_axis(Builder& b, Value x, int axis, Value before, Value after, Value value = Value::kAbsent);
+// Adds nothing if the order is the same.
+Value permute(Builder& b, Value x, const Dims& order);
+// The permutation that undoes one.
+Dims inverse_order(const Dims& order);
 // Needs the rank.
 Value move_axis(Builder& b, Value x, int from, int to);
 

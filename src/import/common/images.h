@@ -3,6 +3,7 @@
 
 #include "graph/builder.h"
 #include "ops/resize.h"
+#include "ops/suppression.h"
 
 namespace thimble::lower {
 
@@ -18,6 +19,7 @@ struct Suppression {
   Value overlap_threshold;
   Value score_threshold = Value::kAbsent;
   Value sigma = Value::kAbsent;
+  SuppressBoxesAttrs attrs = {};
 };
 
 struct KeptBoxes {

@@ -28,6 +28,8 @@ Value rank_of(Builder& b, Value x, DType type = DType::kInt32);
 Value element_count(Builder& b, Value x, DType type = DType::kInt32);
 // The int32 vector 0, 1, ... count - 1.
 Value count_up(Builder& b, Value count);
+// A vector of this length: the given one, with 1s added at its start or its end.
+Value extend_with_ones(Builder& b, Value vector, Value length, bool at_start);
 // The broadcast of two shapes.
 Value broadcast_args(Builder& b, Value first, Value second);
 
