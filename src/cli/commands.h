@@ -28,19 +28,20 @@ struct SessionChoice {
   std::string max_isa;
 };
 
-// How a picture becomes an input. Empty fields leave it to the input's type.
-struct PictureChoice {
-  std::string pixels;
-  std::vector<double> mean;
+// How pictures and sounds become inputs. What is left empty goes by the input's type and shape.
+struct MediaChoice {
+  std::vector<double> pixels;  // what black and white become
+  std::vector<double> mean;    // these two have one value, or one for each channel
   std::vector<double> deviation;
-  std::string fit = "stretch";
-  bool is_bgr = false;
+  bool crop = false;
+  bool bgr = false;
+  int sample_rate = 0;
 };
 
 struct RunOptions {
   ModelChoice model;
   SessionChoice session;
-  PictureChoice picture;
+  MediaChoice media;
   std::string save_folder;
   std::string labels;
   std::optional<int> label_offset;
@@ -50,6 +51,7 @@ struct RunOptions {
 struct BenchOptions {
   ModelChoice model;
   SessionChoice session;
+  MediaChoice media;
   std::vector<std::string> shapes;  // [NAME=]1,128
   double seconds = 1;
   int runs = 0;  // 0 to go by seconds

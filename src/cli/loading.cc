@@ -1,5 +1,7 @@
 #include "cli/loading.h"
 
+#include <charconv>
+
 #include "cli/errors.h"
 #include "cli/platform.h"
 #include "cli/print.h"
@@ -44,7 +46,33 @@ std::vector<Assignment> parse_input_files(const std::vector<std::string>& words)
   return files;
 }
 
-Model::Handle open_named(const ModelChoice& choice) {
+Shape parse_shape(std::string_view dims) {
+  Shape shape;
+  const char* end = dims.data() + dims.size();
+  for (const char* next = dims.data(); next != end;) {
+    int64_t dim = -1;
+    next = std::from_chars(next, end, dim).ptr;
+    shape.push_back(dim);
+    if (!shape.is_valid() || (next != end && *next++ != ',')) {
+      throw WrongCall(text("--shape takes dimensions such as 1,128, at most {} with at most {} elements, not \"{}\"",
+                           kMaxRank, kMaxElements, std::string(dims)));
+    }
+  }
+  return shape;
+}
+
+std::vector<Assignment> parse_shapes(const std::vector<std::string>& words) {
+  std::vector<Assignment> shapes;
+  for (const std::string& word : words) {
+    const size_t cut = word.rfind('=');
+    shapes.push_back(
+        {cut != std::string::npos ? std::optional(word.substr(0, cut)) : std::nullopt, word.substr(cut + 1)});
+    parse_shape(shapes.back().value);
+  }
+  return shapes;
+}
+
+Model::Handle open_model(const ModelChoice& choice) {
   Model::Handle model;
   check(open_with(choice, choice.inputs, model));
   return model;
@@ -99,6 +127,16 @@ void set_inputs(Session& session, std::span<const Tensor> inputs) {
     check(session.set_input(index, {static_cast<thimble_type>(input.type), input.rank(), input.shape.begin(),
                                     input.data, static_cast<size_t>(input.bytes())}));
   }
+}
+
+Tensor output_of(const Session& session, size_t index) {
+  thimble_tensor view = {};
+  check(session.output(index, view));
+  Tensor output;
+  session.model().tensor(session.model().outputs()[index]).describe(output);
+  output.shape = Shape(std::span(view.dims, static_cast<size_t>(view.rank)));
+  output.data = const_cast<void*>(view.data);
+  return output;
 }
 
 Source::Source(const ModelChoice& choice)

@@ -18,8 +18,15 @@ struct Assignment {
 // Names and paths may both hold '=', so each word is cut where the rest is a file that exists.
 std::vector<Assignment> parse_input_files(const std::vector<std::string>& words);
 
+// Throws WrongCall unless each value is a shape.
+std::vector<Assignment> parse_shapes(const std::vector<std::string>& words);
+Shape parse_shape(std::string_view dims);
+
 // If each of `inputs` has a name, those may be any tensors of the graph.
 Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& inputs);
+
+// The choice's inputs are names.
+Model::Handle open_model(const ModelChoice& choice);
 
 // For each of the model's inputs, its value, if it has one. Those with no name fill the free places in order.
 std::vector<std::optional<std::string>> by_input(const Model& model, const std::vector<Assignment>& assignments);
@@ -28,6 +35,9 @@ Owned<Session> create_session(const Model& model, const SessionChoice& choice);
 
 // The tensors must outlast the session's runs.
 void set_inputs(Session& session, std::span<const Tensor> inputs);
+
+// A view, with its quantization, that is valid until the next run.
+Tensor output_of(const Session& session, size_t index);
 
 // A model's file, mapped, for commands that need more of it than a Model keeps. Errors do not name the path.
 class Source {
@@ -46,8 +56,5 @@ class Source {
   ImportRequest request_;
   Status mapped_;
 };
-
-// The choice's inputs are names.
-Model::Handle open_named(const ModelChoice& choice);
 
 }  // namespace thimble::cli

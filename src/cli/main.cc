@@ -2,11 +2,13 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cmath>
 #include <cstdio>
 
 #include "cli/commands.h"
 #include "cli/platform.h"
 #include "cli/print.h"
+#include "tailor/tailor.h"
 
 namespace thimble::cli {
 namespace {
@@ -23,19 +25,57 @@ void add_repeated(CLI::App& command, const char* flag, std::vector<std::string>&
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void add_model(CLI::App& command, ModelChoice& model, bool takes_files) {
-  command.add_option("MODEL", model.path, "A model file, or a SavedModel's folder")->type_name("")->required();
-  add_repeated(command, "--input", model.inputs, takes_files ? "[NAME=]FILE" : "NAME",
+template <class Choice>
+void add_ports(CLI::App& command, Choice& choice, bool takes_files) {
+  add_repeated(command, "--input", choice.inputs, takes_files ? "[NAME=]FILE" : "NAME",
                takes_files ? "A .npy, PNG, JPEG, BMP or WAV file for an input, or for any named tensor"
                            : "A tensor to feed, in place of the model's own inputs");
-  add_repeated(command, "--output", model.outputs, "NAME", "A tensor to fetch, in place of the model's own outputs");
-  command.add_option("--signature", model.signature, "Which of the model's signatures to use")->type_name("NAME");
+  add_repeated(command, "--output", choice.outputs, "NAME", "A tensor to fetch, in place of the model's own outputs");
+  command.add_option("--signature", choice.signature, "Which of the model's signatures to use")->type_name("NAME");
+}
+
+void add_model(CLI::App& command, ModelChoice& model, bool takes_files) {
+  command.add_option("MODEL", model.path, "A model file, or a SavedModel's folder")->type_name("")->required();
+  add_ports(command, model, takes_files);
+}
+
+// Numbers with commas between them, `count` or `other_count` in all.
+void add_numbers(CLI::App& command, const char* flag, std::vector<double>& numbers, const char* form, size_t count,
+                 size_t other_count, const char* help) {
+  const auto parse = [=, &numbers](const CLI::results_t& given) {
+    const char* next = given[0].c_str();
+    for (char* end = nullptr; end == nullptr || *end != '\0'; next = end + 1) {
+      numbers.push_back(std::strtod(next, &end));
+      if (end == next || !std::isfinite(numbers.back()) || (*end != ',' && *end != '\0')) numbers.clear();
+      if (numbers.empty()) break;
+    }
+    if (numbers.size() == count || numbers.size() == other_count) return true;
+    throw WrongCall(text("{} takes {}, not \"{}\"", flag, form, given[0]));
+  };
+  command.add_option(flag, parse, help)->type_name(form);
+}
+
+void add_count(CLI::App& command, const char* flag, int& count, int most, const char* help) {
+  command.add_option(flag, count, help)->type_name("N")->check(CLI::Range(1, most).description(""));
 }
 
 void add_session(CLI::App& command, SessionChoice& session) {
   command.add_option("--backend", session.backends, "Backends in order of preference (cpu)")->type_name("A,B");
-  command.add_option("--threads", session.threads, "Threads to run on (1)")->type_name("N")->check(CLI::Range(1, 256));
+  add_count(command, "--threads", session.threads, 256, "Threads to run on (1)");
   command.add_option("--max-isa", session.max_isa, "The highest instruction set to use")->type_name("NAME");
+}
+
+void add_media(CLI::App& command, MediaChoice& media) {
+  add_numbers(command, "--pixels", media.pixels, "BLACK,WHITE", 2, 2, "The range of a picture's values, such as 0,1");
+  add_numbers(command, "--mean", media.mean, "R[,G,B]", 1, 3, "Then subtract this; the range is 0,1 unless set");
+  add_numbers(command, "--std", media.deviation, "R[,G,B]", 1, 3, "Then divide by this");
+  command.add_flag("--crop", media.crop, "Take the middle of a picture, rather than stretching it");
+  command.add_flag("--bgr", media.bgr, "Put blue first");
+  add_count(command, "--sample-rate", media.sample_rate, 1'000'000, "The rate in Hz that the model takes sound at");
+}
+
+void add_shapes(CLI::App& command, std::vector<std::string>& shapes) {
+  add_repeated(command, "--shape", shapes, "[NAME=]1,128", "An input's dimensions");
 }
 
 void add_run(CLI::App& app) {
@@ -43,8 +83,66 @@ void add_run(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("run", "Run a model once");
   add_model(command, options->model, true);
   command.add_option("--save", options->save_folder, "Write output_0.npy, output_1.npy, ... here")->type_name("DIR");
+  CLI::Option* labels = command.add_option("--labels", options->labels, "Print the top classes by these names");
+  labels->type_name("FILE");
+  command.add_option("--label-offset", options->label_offset, "The class that the first label names")
+      ->type_name("N")
+      ->needs(labels);
+  add_count(command, "--top", options->top, INT32_MAX, "How many classes to print (5)");
   add_session(command, options->session);
+  add_media(command, options->media);
   command.callback([options] { run_command(*options); });
+}
+
+void add_bench(CLI::App& app) {
+  const auto options = std::make_shared<BenchOptions>();
+  CLI::App& command = *app.add_subcommand("bench", "Time a model, on random inputs where none are given");
+  add_model(command, options->model, true);
+  add_shapes(command, options->shapes);
+  add_count(command, "--runs", options->runs, 10'000'000, "How many runs to time");
+  command.add_option("--seconds", options->seconds, "How long to go on for (1)")
+      ->type_name("S")
+      ->check(CLI::Range(0.0, 1e6).description(""))
+      ->excludes("--runs");
+  command.add_flag("--profile", options->profile, "Show the time of each step and kernel");
+  command.add_flag("--json", options->json, "Print one JSON object");
+  add_session(command, options->session);
+  add_media(command, options->media);
+  command.callback([options] { bench_command(*options); });
+}
+
+void add_inspect(CLI::App& app) {
+  const auto options = std::make_shared<InspectOptions>();
+  CLI::App& command = *app.add_subcommand("inspect", "Show a model's inputs, outputs, operators and cost");
+  add_model(command, options->model, false);
+  add_shapes(command, options->shapes);
+  command.add_flag("--json", options->json, "Print one JSON object");
+  command.callback([options] { inspect_command(*options); });
+}
+
+void add_tailor(CLI::App& app) {
+  const auto options = std::make_shared<tailor::Options>();
+  CLI::App& command = *app.add_subcommand("tailor", "Build a small library that runs just these models");
+  command.add_option("MODEL", options->models, "Model files, or SavedModels' folders")->type_name("");
+  // "--target a b" names two.
+  command.add_option("--target", options->targets, "Any of " + joined(tailor::target_names()))
+      ->type_name("TARGET")
+      ->delimiter(',');
+  command.add_option("-o", options->output, "The folder to write")->type_name("DIR")->required();
+  command.add_option("--toolchain", options->toolchain, "A CMake toolchain file to build with")->type_name("FILE");
+  add_ports(command, *options, false);
+  command.add_flag("--all-ops", options->all_ops, "Keep every kernel");
+  command.add_flag("--embed", options->embed, "Put the models inside the library");
+  command.add_flag("--check", options->check, "Run the self-test wherever that is possible");
+  command.add_flag("--app-container", options->app_container, "Mark Windows libraries for UWP");
+  command.callback([options] {
+    if (const std::string why = tailor::wrong_usage(*options); !why.empty()) throw WrongCall(why);
+    tailor::run(*options);
+  });
+}
+
+void add_lists(CLI::App& app) {
+  app.add_subcommand("backends", "List the backends and instruction sets")->callback(backends_command);
 }
 
 void add_compile(CLI::App& app) {
@@ -65,17 +163,20 @@ int dispatch(std::vector<std::string> words) {
   CLI::App app("Thimble runs the neural-network file that you already have.", "thimble");
   app.set_version_flag("--version", text("thimble {}", thimble_version()));
   app.require_subcommand(1);
-  add_run(app);
-  add_compile(app);
+  for (const auto add : {add_run, add_bench, add_inspect, add_compile, add_tailor, add_lists}) add(app);
   try {
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty()) {
+      return complain(kWrongCall, "start with run, bench, inspect, compile, tailor, backends or operators. See --help");
+    }
     return complain(kWrongCall, text("{}. See --help", error.what()));
   }
-  return std::fflush(stdout) == 0 ? 0 : complain(kFailed, "cannot write to standard output");
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? 0
+                                                              : complain(kFailed, "cannot write to standard output");
 }
 
 }  // namespace

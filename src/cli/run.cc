@@ -4,38 +4,88 @@
 #include "cli/convert.h"
 #include "cli/errors.h"
 #include "cli/formats/npy.h"
+#include "cli/inputs.h"
 #include "cli/loading.h"
 #include "cli/platform.h"
 #include "cli/print.h"
+#include "cli/results.h"
 
 namespace thimble::cli {
+namespace {
+
+bool is_needed(const Model& model, const Port& input) {
+  const auto reads_it = [&](const NodeDecl& node) { return std::ranges::count(node.inputs, input.tensor) != 0; };
+  return std::ranges::any_of(model.program().subgraphs[0].nodes, reads_it) ||
+         std::ranges::count(model.outputs(), input.tensor, &Port::tensor) != 0;
+}
+
+std::vector<Tensor> read_inputs(const Model& model, const std::vector<Assignment>& files, const MediaChoice& media) {
+  const auto paths = by_input(model, files);
+  std::vector<std::string> missing;
+  for (size_t index = 0; index < paths.size(); ++index) {
+    const Port& port = model.inputs()[index];
+    if (paths[index] || !is_needed(model, port)) continue;
+    missing.push_back(
+        text("\"{}\" ({}{})", port.name(), model.tensor(port).type, port.has_rank ? text(" {}", port.dims) : ""));
+  }
+  require(missing.empty(), "no file is given for {} {}. Add --input [NAME=]FILE",
+          missing.size() == 1 ? "input" : "inputs", joined(missing));
+
+  std::vector<Tensor> inputs;
+  for (const Port& port : model.inputs()) {
+    const Slot slot = {port, model.tensor(port)};
+    const std::optional<std::string>& path = paths[inputs.size()];
+    inputs.push_back(path ? read_input(*path, slot, media) : make_tensor(slot.tensor.type, port.usual_dims));
+  }
+  return inputs;
+}
+
+// Replaces nothing until every file is written.
+void save(const std::vector<Tensor>& outputs, const std::string& folder) {
+  make_folder(folder);
+  std::list<StagedFile> files;
+  for (const Tensor& output : outputs)
+    files.emplace_back(text("{}/output_{}.npy", folder, files.size()), write_npy(output));
+  for (StagedFile& file : files) file.commit();
+}
+
+// Names the classes of the output whose length is nearest to the labels'.
+void print_labelled(const Model& model, const std::vector<Tensor>& outputs, const Labels& labels,
+                    const RunOptions& options) {
+  const auto scores = std::ranges::min_element(outputs, {}, [&](const Tensor& output) {
+    return class_count(output) == 0 ? INT64_MAX : std::abs(class_count(output) - labels.count());
+  });
+  require(scores != outputs.end() && class_count(*scores) != 0, "no output holds scores, so --labels cannot be used");
+  const char* name = model.outputs()[scores - outputs.begin()].name();
+  const ClassNames names = within(text("{}, for output \"{}\" {}", options.labels, name, scores->shape),
+                                  [&] { return labels.for_classes(class_count(*scores), options.label_offset); });
+  if (!names.remark.empty()) note(options.labels + ": " + names.remark);
+  if (outputs.size() > 1) print(text("{}:", name));
+  print_classes(*scores, names, options.top);
+}
+
+}  // namespace
 
 void run_command(const RunOptions& options) {
+  std::optional<Labels> labels;
+  if (!options.labels.empty()) {
+    const std::string bytes = read_file(options.labels);
+    labels = within(options.labels, [&] { return Labels(bytes); });
+  }
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);
   const Model::Handle model = open_model(options.model, files);
-  const auto paths = by_input(*model, files);
-  std::vector<Tensor> inputs;
-  for (const Port& port : model->inputs()) {
-    const auto& path = paths[inputs.size()];
-    require(path.has_value(), "input \"{}\" is not given", port.name());
-    inputs.push_back(to_type(read_npy(read_file(*path)), model->tensor(port).type));
-  }
   const Owned<Session> session = create_session(*model, options.session);
+  const std::vector<Tensor> inputs = read_inputs(*model, files, options.media);
   set_inputs(*session, inputs);
   check(session->run());
-  if (options.save_folder.empty()) return;
-  make_folder(options.save_folder);
-  std::list<StagedFile> staged;
-  for (size_t index = 0; index < model->outputs().size(); ++index) {
-    thimble_tensor view = {};
-    check(session->output(index, view));
-    Tensor output;
-    output.type = static_cast<DType>(view.type);
-    output.shape = Shape(std::span(view.dims, static_cast<size_t>(view.rank)));
-    output.data = const_cast<void*>(view.data);
-    staged.emplace_back(text("{}/output_{}.npy", options.save_folder, index), write_npy(output));
+
+  std::vector<Tensor> outputs(model->outputs().size());
+  for (size_t index = 0; index < outputs.size(); ++index) outputs[index] = output_of(*session, index);
+  if (!options.save_folder.empty()) save(outputs, options.save_folder);
+  if (labels) print_labelled(*model, outputs, *labels, options);
+  for (size_t index = 0; index < outputs.size() && !labels && options.save_folder.empty(); ++index) {
+    print_summary(model->outputs()[index].name(), outputs[index]);
   }
-  for (StagedFile& file : staged) file.commit();
 }
 
 }  // namespace thimble::cli

@@ -1,0 +1,123 @@
+// thimble inspect.
+#include <set>
+
+#include "cli/convert.h"
+#include "cli/errors.h"
+#include "cli/inputs.h"
+#include "cli/loading.h"
+#include "cli/profile.h"
+
+namespace thimble::cli {
+namespace {
+
+std::vector<PortReport> describe_ports(const std::vector<PortSpec>& specs, const Graph& graph, const Values& values) {
+  std::vector<PortReport> ports;
+  for (const PortSpec& spec : specs) {
+    const Encoding& encoding = graph[values.at(ports.size())].encoding;
+    ports.push_back({spec.names, encoding.type, spec.dims ? std::optional(Shape(*spec.dims)) : std::nullopt,
+                     encoding.scales, encoding.zero_points});
+  }
+  return ports;
+}
+
+std::vector<PortReport> describe_ports(const Model& model, std::span<const Port> own) {
+  std::vector<PortReport> ports;
+  for (const Port& port : own) {
+    const auto& [scales, zero_points, count, axis] = model.tensor(port).quantization;
+    ports.push_back({{port.names.begin(), port.names.end()},
+                     model.tensor(port).type,
+                     port.has_rank ? std::optional(port.dims) : std::nullopt,
+                     {scales, scales + count},
+                     {zero_points, zero_points + count}});
+  }
+  return ports;
+}
+
+uint64_t weight_bytes(const Program& program) {
+  std::set<const void*> seen;
+  uint64_t bytes = 0;
+  const auto add = [&](const TensorDecl& decl) {
+    Tensor tensor;
+    decl.describe(tensor);
+    if (decl.data == nullptr || tensor.elements() == 0 || !seen.insert(decl.data).second) return;
+    if (tensor.type != DType::kString)
+      bytes += stored_elements(tensor.layout, tensor.shape) * element_size(tensor.type);
+    for (int64_t index = 0; tensor.type == DType::kString && index < tensor.elements(); ++index) {
+      bytes += tensor.as<String>()[index].size;
+    }
+  };
+  std::ranges::for_each(program.variables, add);
+  for (const Subgraph& subgraph : program.subgraphs) std::ranges::for_each(subgraph.tensors, add);
+  return bytes;
+}
+
+Cost plan_cost(const Model& model, const std::vector<std::optional<std::string>>& dims) {
+  Cost cost;
+  std::vector<Tensor> inputs;
+  for (const Port& port : model.inputs()) {
+    cost.input_shapes.push_back(shape_for({port, model.tensor(port)}, dims[inputs.size()]));
+    inputs.push_back(make_tensor(model.tensor(port).type, cost.input_shapes.back()));
+  }
+  const Owned<Session> session = create_session(model, {});
+  set_inputs(*session, inputs);
+  check(session->plan());
+  for (const StepReport& step : planned_steps(*session, 1)) cost.multiplies += step.multiplies;
+  const Frame& frame = session->frames()[0];
+  size_t planned_nodes = 0;
+  for (const Frame::Stage& stage : frame.planned_stages()) {
+    cost.arena_bytes += stage.arena_bytes;
+    planned_nodes = stage.end;
+  }
+  cost.is_complete = planned_nodes == frame.nodes().size();
+  return cost;
+}
+
+void describe_program(const Model& model, const std::vector<Assignment>& shapes, ModelReport& report) {
+  report.inputs = describe_ports(model, model.inputs());
+  report.outputs = describe_ports(model, model.outputs());
+  for (const Subgraph& subgraph : model.program().subgraphs) {
+    for (const NodeDecl& node : subgraph.nodes) ++report.compiled_operators[traits(node.op).name];
+  }
+  report.weight_bytes = weight_bytes(model.program());
+  try {
+    report.cost = plan_cost(model, by_input(model, shapes));
+  } catch (const Error& error) {
+    // Only a guess at the shapes may fail without failing the command.
+    if (!shapes.empty()) throw;
+    report.why_no_cost = error.what();
+  }
+}
+
+void describe_source(Imported imported, const std::vector<Assignment>& shapes, ModelReport& report) {
+  report.format = imported.format;
+  report.signatures = imported.signatures;
+  report.operators = imported.operators;
+  report.unsupported = imported.unsupported;
+  if (!imported.unsupported.empty()) {
+    const Graph& graph = imported.module.graphs[0];
+    report.inputs = describe_ports(imported.module.inputs, graph, graph.inputs);
+    report.outputs = describe_ports(imported.module.outputs, graph, graph.outputs);
+    return;
+  }
+  const Buffer program = compile(std::move(imported));
+  Model::Handle model;
+  check(Model::open({program.data(), program.capacity()}, {}, model));
+  describe_program(*model, shapes, report);
+}
+
+}  // namespace
+
+void inspect_command(const InspectOptions& options) {
+  const std::vector<Assignment> shapes = parse_shapes(options.shapes);
+  const Source source(options.model);
+  ModelReport report;
+  if (source.is_program()) {
+    report.format = "Thimble";
+    describe_program(*open_model(options.model), shapes, report);
+  } else {
+    within(options.model.path, [&] { describe_source(source.import(), shapes, report); });
+  }
+  options.json ? print_json(report) : print_text(report);
+}
+
+}  // namespace thimble::cli
