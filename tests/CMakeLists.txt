@@ -1,5 +1,25 @@
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(thimble-tests ${test_sources})
 target_include_directories(thimble-tests PRIVATE unit)
-target_link_libraries(thimble-tests PRIVATE thimble-internal thimble-static thimble-doctest thimble-flatbuffers thimble-protozero)
-add_test(NAME unit COMMAND thimble-tests)
+target_link_libraries(thimble-tests PRIVATE thimble-internal thimble-static thimble-doctest thimble-flatbuffers
+                                            thimble-protozero $<TARGET_NAME_IF_EXISTS:thimble-commands>)
+# Optimizing test code takes far longer than running it.
+target_compile_options(thimble-tests PRIVATE $<$<NOT:$<CONFIG:Quick>>:-O0>)
+
+# One CTest test for each entry of unit/, run from the root of the checkout.
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*)
+list(REMOVE_ITEM groups unit/main.cc unit/support)
+foreach(group IN LISTS groups)
+  add_test(NAME ${group} COMMAND thimble-tests --source-file=*tests/${group}* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${group} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+
+if(THIMBLE_INSTALL AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+  # Configuring shows that the targets resolve; building would compile everything a second time.
+  add_test(NAME subproject COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/install/subproject -B subproject
+                                   -DTHIMBLE_HIGHWAY_DIR=${THIMBLE_HIGHWAY_DIR}
+                                   -DTHIMBLE_FLATBUFFERS_DIR=${THIMBLE_FLATBUFFERS_DIR}
+                                   -DTHIMBLE_PROTOZERO_DIR=${THIMBLE_PROTOZERO_DIR})
+  set_tests_properties(install subproject PROPERTIES ENVIRONMENT "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+endif()
