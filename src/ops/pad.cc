@@ -27,10 +27,10 @@ void fill_border(const Node& node, const StridedView& start, Shape block, int ax
   const PadMode mode = node.attrs<PadAttrs>().mode;
   const Tensor& output = node.output();
   if (mode == PadMode::kConstant) {
-    String zero = {};  // the largest element
+    uint64_t zero[2] = {};  // holds the largest element
     Tensor value;
     value.type = output.type;
-    value.data = &zero;
+    value.data = zero;
     if (output.is_quantized()) store_int(value, 0, output.quantization.zero_point());
     if (const Tensor* given = node.optional_input(2)) value.data = given->data;
     block[axis] = last - first;

@@ -53,7 +53,7 @@ Status multiply(const Node& node, const Product& product, Workspace& workspace) 
   for (int batch = 0; batch < product.batches; ++batch) {
     for (int first_row = 0, rows = 0; first_row < product.rows; first_row += rows) {
       rows = std::min(product.rows - first_row, kBlockRows);
-      load_rows(node.input(0), product, batch, first_row, rows, block);
+      if (depth > 0) load_rows(node.input(0), product, batch, first_row, rows, block);
       for (int column = 0; column < product.columns; ++column) {
         const int channel = (product.batches_are_groups ? batch * product.columns : 0) + column;
         Sum sums[kBlockRows] = {};

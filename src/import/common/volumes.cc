@@ -77,7 +77,7 @@ Value conv3d(Builder& b, Value x, Value filter, Value bias, const Window3d& wind
 }
 
 Value transpose_conv3d(Builder& b, Value x, Value filter, Value bias, Value size, const Window3d& window) {
-  const Value sizes = index_vector(b, size);
+  const Value sizes = b.reshape(index_vector(b, size), Dims{3});
   const int64_t taps = depth_taps(b, filter);
   const Expr depth(b, b.slice(sizes, 0, 0, 1));
   const Placement placement = place_windows(depth, taps, window.padding, window.z);

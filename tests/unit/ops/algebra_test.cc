@@ -46,23 +46,29 @@ TEST_CASE("diagonals are packed and unpacked") {
   check_lowering({x}, part({}), floats({1, 5}));
   check_lowering({x}, part({-1, 2, true, false}), f32({4, 2}, {0, 3, 2, 6, 1, 5, 4, 0}));
   check_lowering({x}, part({-1, 2, false, true}), f32({4, 2}, {3, 0, 2, 6, 1, 5, 0, 4}));
-  check_lowering({f32({2, 1}, {7, 8})}, [](Builder& b, const Values& in) { return lower::matrix_diag(b, in[0], {1, 1}); },
-                 f32({2, 2, 2}, {0, 7, 0, 0, 0, 8, 0, 0}));
-  const auto set = [](Builder& b, const Values& in) { return lower::matrix_set_diag(b, in[0], in[1], {-1, 0, false, true}); };
+  check_lowering(
+      {f32({2, 1}, {7, 8})}, [](Builder& b, const Values& in) { return lower::matrix_diag(b, in[0], {1, 1}); },
+      f32({2, 2, 2}, {0, 7, 0, 0, 0, 8, 0, 0}));
+  const auto set = [](Builder& b, const Values& in) {
+    return lower::matrix_set_diag(b, in[0], in[1], {-1, 0, false, true});
+  };
   check_lowering({x, f32({2, 2}, {7, 8, 0, 9})}, set, f32({2, 3}, {7, 2, 3, 9, 8, 6}));
   check_refused({x, counting({2, 3})}, set, "cannot be reshaped");
-  check_lowering({x, i32({}, {-1}), i32({}, {1})},
-                 [](Builder& b, const Values& in) { return lower::band_part(b, in[0], in[1], in[2]); },
-                 f32({2, 3}, {1, 2, 0, 4, 5, 6}));
+  check_lowering(
+      {x, i32({}, {-1}), i32({}, {1})},
+      [](Builder& b, const Values& in) { return lower::band_part(b, in[0], in[1], in[2]); },
+      f32({2, 3}, {1, 2, 0, 4, 5, 6}));
 }
 
 TEST_CASE("normalizations") {
-  check_lowering({f32({2, 2}, {3, 4, 0, 0})},
-                 [](Builder& b, const Values& in) { return lower::l2_normalize(b, in[0], -1, 1e-6F); },
-                 f32({2, 2}, {0.6, 0.8, 0, 0}), 1e-6);
-  check_lowering({floats({1, 2, 3})},
-                 [](Builder& b, const Values& in) { return lower::local_response_normalize(b, in[0], 1, 1, 2, 1); },
-                 floats({1.0 / 11, 2.0 / 29, 3.0 / 27}), 1e-6);
+  check_lowering(
+      {f32({2, 2}, {3, 4, 0, 0})},
+      [](Builder& b, const Values& in) { return lower::l2_normalize(b, in[0], -1, 1e-6F); },
+      f32({2, 2}, {0.6, 0.8, 0, 0}), 1e-6);
+  check_lowering(
+      {floats({1, 2, 3})},
+      [](Builder& b, const Values& in) { return lower::local_response_normalize(b, in[0], 1, 1, 2, 1); },
+      floats({1.0 / 11, 2.0 / 29, 3.0 / 27}), 1e-6);
   const auto batch_norm = [](Builder& b, const Values& in) {
     return lower::batch_normalize(b, in[0], in[1], in[2], in[3], in[4], 1, 0);
   };
@@ -92,8 +98,10 @@ TEST_CASE("convolution and pooling in three dimensions") {
   const Data filter = f32({2, 1, 2, 1, 1}, {1, 10, 100, 1000});
   const lower::Window3d window = {.padding = Padding::kSame, .z = {.stride = 2}};
   const Data x = planes({1, 2, 3, 4, 5, 6});
-  check_lowering({x}, [&](Builder& b, const Values& in) { return lower::conv3d(b, in[0], filter.as_constant(b), b.scalar(1), window); },
-                 planes({4322, 403, 66, 7}));
+  check_lowering(
+      {x},
+      [&](Builder& b, const Values& in) { return lower::conv3d(b, in[0], filter.as_constant(b), b.scalar(1), window); },
+      planes({4322, 403, 66, 7}));
   const auto transposed = [&](Builder& b, const Values& in) {
     return lower::transpose_conv3d(b, in[0], filter.as_constant(b), Value::kAbsent, in[1], window);
   };

@@ -39,8 +39,10 @@ struct Place {
 
 // A case is run with its inputs' shapes open, with them fixed, with all but the first input constant, and with all
 // constant. However much the Builder is told, what it claims of the outputs' shapes must be true.
-void check_recipe(const Inputs& inputs, const Recipe& recipe, const std::vector<Data>& expected, double tolerance = 0, const Place& place = {});
-void check_lowering(const Inputs& inputs, const Lowering& lowering, const Data& expected, double tolerance = 0, const Place& place = {});
+void check_recipe(const Inputs& inputs, const Recipe& recipe, const std::vector<Data>& expected, double tolerance = 0,
+                  const Place& place = {});
+void check_lowering(const Inputs& inputs, const Lowering& lowering, const Data& expected, double tolerance = 0,
+                    const Place& place = {});
 // The error from building or running, with open shapes, contains these words.
 void check_refused(const Inputs& inputs, const Lowering& lowering, const char* words, const Place& place = {});
 
@@ -54,9 +56,11 @@ struct Call {
   AttrWords attrs;
 };
 
-// The outputs are encoded like those expected.
-void check_op(const Call& call, const Inputs& inputs, const std::vector<Data>& expected, double tolerance = 0, const Place& place = {});
+// The outputs are encoded like those expected. Seeded changes to the node must be refused or run safely.
+void check_op(const Call& call, const Inputs& inputs, const std::vector<Data>& expected, double tolerance = 0,
+              const Place& place = {});
 // By default there is one output, encoded like input 0.
-void check_op_refused(const Call& call, const Inputs& inputs, const char* words, std::vector<Encoding> outputs = {}, const Place& place = {});
+void check_op_refused(const Call& call, const Inputs& inputs, const char* words, std::vector<Encoding> outputs = {},
+                      const Place& place = {});
 
 }  // namespace thimble::test

@@ -1,7 +1,7 @@
 // Fft, and the lowerings on complex numbers.
+#include "import/common/complex.h"
 #include <complex>
 #include <numbers>
-#include "import/common/complex.h"
 #include "ops/cases.h"
 
 namespace thimble::test {

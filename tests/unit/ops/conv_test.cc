@@ -1,7 +1,7 @@
 // Conv, TransposeConv, FullyConnected and MatMul.
 #include "ops/conv.h"
-#include "ops/matmul.h"
 #include "ops/cases.h"
+#include "ops/matmul.h"
 
 namespace thimble::test {
 namespace {

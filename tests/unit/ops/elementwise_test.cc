@@ -10,7 +10,9 @@ using std::numbers::egamma;
 using std::numbers::ln2;
 using std::numbers::pi;
 
-Call unary(UnaryFn function, float alpha = 0, float beta = 0) { return {Op::kUnary, UnaryAttrs{function, alpha, beta}}; }
+Call unary(UnaryFn function, float alpha = 0, float beta = 0) {
+  return {Op::kUnary, UnaryAttrs{function, alpha, beta}};
+}
 Call binary(BinaryFn function, Clamp clamp = {}) { return {Op::kBinary, BinaryAttrs{function, clamp}}; }
 
 TEST_CASE("unary functions give their known values") {
@@ -97,12 +99,12 @@ TEST_CASE("unary works on integers, bool and quantized values") {
 
 TEST_CASE("binary functions on real numbers") {
   const std::vector<std::pair<BinaryFn, Numbers>> table = {
-      {BinaryFn::kAdd, {9, -5, 1}},         {BinaryFn::kSubtract, {5, -9, 3}},
-      {BinaryFn::kMultiply, {14, -14, -2}}, {BinaryFn::kDivide, {3.5, -3.5, -2}},
-      {BinaryFn::kMinimum, {2, -7, -1}},    {BinaryFn::kMaximum, {7, 2, 2}},
-      {BinaryFn::kPrelu, {7, -14, 2}},      {BinaryFn::kSquaredDifference, {25, 81, 9}},
+      {BinaryFn::kAdd, {9, -5, 1}},          {BinaryFn::kSubtract, {5, -9, 3}},
+      {BinaryFn::kMultiply, {14, -14, -2}},  {BinaryFn::kDivide, {3.5, -3.5, -2}},
+      {BinaryFn::kMinimum, {2, -7, -1}},     {BinaryFn::kMaximum, {7, 2, 2}},
+      {BinaryFn::kPrelu, {7, -14, 2}},       {BinaryFn::kSquaredDifference, {25, 81, 9}},
       {BinaryFn::kFloorDivide, {3, -4, -2}}, {BinaryFn::kRemainder, {1, -1, 0}},
-      {BinaryFn::kFloorMod, {1, 1, 0}},     {BinaryFn::kPower, {49, 49, 0.5}}};
+      {BinaryFn::kFloorMod, {1, 1, 0}},      {BinaryFn::kPower, {49, 49, 0.5}}};
   for (const auto& [function, expected] : table) {
     INFO("function ", static_cast<int>(function));
     check_op(binary(function), {floats({7, -7, 2}), floats({2, 2, -1})}, {floats(expected)});
@@ -114,7 +116,8 @@ TEST_CASE("binary functions on real numbers") {
 }
 
 TEST_CASE("binary broadcasts and clamps") {
-  check_op(binary(BinaryFn::kAdd, {1, 11}), {f32({2, 1}, {0, 10}), counting({3})}, {f32({2, 3}, {1, 1, 2, 10, 11, 11})});
+  check_op(binary(BinaryFn::kAdd, {1, 11}), {f32({2, 1}, {0, 10}), counting({3})},
+           {f32({2, 3}, {1, 1, 2, 10, 11, 11})});
   check_op(binary(BinaryFn::kAdd, {1, 11}), {i32({2, 1}, {0, 10}), ints({0, 2})}, {i32({2, 2}, {1, 2, 10, 11})});
   check_op(binary(BinaryFn::kAdd), {counting({0, 1}), counting({3})}, {counting({0, 3})});
 }
@@ -143,7 +146,8 @@ TEST_CASE("8-bit sums and products round once, to even") {
 }
 
 TEST_CASE("compare orders numbers and strings") {
-  const std::vector<Numbers> table = {{0, 1, 0, 0}, {1, 0, 1, 1}, {1, 0, 0, 0}, {1, 1, 0, 0}, {0, 0, 1, 0}, {0, 1, 1, 0}};
+  const std::vector<Numbers> table = {{0, 1, 0, 0}, {1, 0, 1, 1}, {1, 0, 0, 0},
+                                      {1, 1, 0, 0}, {0, 0, 1, 0}, {0, 1, 1, 0}};
   for (size_t function = 0; function < table.size(); ++function) {
     check_op({Op::kCompare, CompareAttrs{static_cast<CompareFn>(function)}}, {floats({1, 2, 3, kNan}), f32({}, {2})},
              {bools({4}, table[function])});

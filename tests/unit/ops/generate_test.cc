@@ -78,7 +78,7 @@ TEST_CASE("seeds give the stream that TensorFlow's stateless operators use") {
     return lower::random(b, lower::stream_from_seeds(b, in[0]), Distribution::kNormal, b.ints({3}), DType::kFloat32);
   };
   // From tf.random.stateless_normal([3], seed=[1, 2]).
-  check_lowering({ints({1, 2})}, draw, floats({0.5441101, 0.20738031, 0.07356433}), 1e-6);
+  check_lowering({ints({1, 2})}, draw, floats({0.5441101, 0.20738031, 0.07356432}), 1e-6);
 }
 
 }  // namespace

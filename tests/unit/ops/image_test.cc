@@ -1,7 +1,7 @@
 // Pool, Resize, CropAndResize and SuppressBoxes, and the lowerings over them.
 #include "import/common/images.h"
-#include "ops/pool.h"
 #include "ops/cases.h"
+#include "ops/pool.h"
 
 namespace thimble::test {
 namespace {

@@ -1,9 +1,9 @@
 // The operators that move or address elements.
+#include "ops/movement.h"
 #include <random>
 #include "ops/broadcast.h"
-#include "ops/indexing.h"
-#include "ops/movement.h"
 #include "ops/cases.h"
+#include "ops/indexing.h"
 
 namespace thimble::test {
 namespace {
@@ -41,7 +41,8 @@ TEST_CASE("transposition puts every element where its coordinates say") {
       strides.push_back(Shape(dims).product(static_cast<int>(axis) + 1, Shape(dims).rank()));
     }
     Numbers expected;
-    for (int64_t i = 0; i < std::ssize(values); ++i) expected.push_back(values[strided_offset(Shape(moved), strides, i)]);
+    for (int64_t i = 0; i < std::ssize(values); ++i)
+      expected.push_back(values[strided_offset(Shape(moved), strides, i)]);
     check_op(Op::kTranspose, {{types[trial % 4], dims, values}, ints(order)}, {{types[trial % 4], moved, expected}});
   }
   check_op(Op::kTranspose, {texts({2, 2}, {"a", "b", "c", "d"})}, {texts({2, 2}, {"a", "c", "b", "d"})});

@@ -4,9 +4,9 @@
 #include "import/common/shapes.h"
 #include "import/common/slicing.h"
 #include "import/common/volumes.h"
+#include "ops/cases.h"
 #include "ops/conv.h"
 #include "ops/movement.h"
-#include "ops/cases.h"
 
 namespace thimble::test {
 namespace {

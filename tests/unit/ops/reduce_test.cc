@@ -1,6 +1,6 @@
 // The operators that combine or search elements.
-#include "ops/search.h"
 #include "ops/cases.h"
+#include "ops/search.h"
 
 namespace thimble::test {
 namespace {
@@ -30,7 +30,8 @@ TEST_CASE("reducing nothing gives the identity") {
 TEST_CASE("softmax is stable along any axis") {
   const double ln3 = std::log(3);
   check_op(Op::kSoftmax, {f32({2, 2}, {0, ln3, 1000, 1000})}, {f32({2, 2}, {0.25, 0.75, 0.5, 0.5})}, 1e-6);
-  check_op({Op::kSoftmax, SoftmaxAttrs{.axis = 0, .beta = 2}}, {f32({2, 1}, {0, ln3})}, {f32({2, 1}, {0.1, 0.9})}, 1e-6);
+  check_op({Op::kSoftmax, SoftmaxAttrs{.axis = 0, .beta = 2}}, {f32({2, 1}, {0, ln3})}, {f32({2, 1}, {0.1, 0.9})},
+           1e-6);
   check_op({Op::kSoftmax, SoftmaxAttrs{.logarithm = 1}}, {floats({0, -1000})}, {floats({0, -1000})}, 1e-6);
 }
 

@@ -1,7 +1,7 @@
 // The lowerings that slice and rearrange.
+#include "import/common/slicing.h"
 #include "import/common/arranging.h"
 #include "import/common/shapes.h"
-#include "import/common/slicing.h"
 #include "ops/cases.h"
 
 namespace thimble::test {
@@ -49,30 +49,35 @@ TEST_CASE("slices by size, and updates of slices") {
 
 TEST_CASE("reversing and rolling") {
   const Data x = counting({2, 3});
-  check_lowering({x, ints({-1})}, [](Builder& b, const Values& in) { return lower::reverse(b, in[0], in[1]); },
-                 f32({2, 3}, {2, 1, 0, 5, 4, 3}));
-  check_lowering({x, ints({2, 0, 1})},
-                 [](Builder& b, const Values& in) { return lower::reverse_sequence(b, in[0], in[1], 0, 1); },
-                 f32({2, 3}, {3, 1, 2, 0, 4, 5}));
-  check_lowering({x, ints({4, -1})},
-                 [](Builder& b, const Values& in) { return lower::roll(b, in[0], in[1], b.ints({1, 0})); },
-                 f32({2, 3}, {5, 3, 4, 2, 0, 1}));
+  check_lowering(
+      {x, ints({-1})}, [](Builder& b, const Values& in) { return lower::reverse(b, in[0], in[1]); },
+      f32({2, 3}, {2, 1, 0, 5, 4, 3}));
+  check_lowering(
+      {x, ints({2, 0, 1})}, [](Builder& b, const Values& in) { return lower::reverse_sequence(b, in[0], in[1], 0, 1); },
+      f32({2, 3}, {3, 1, 2, 0, 4, 5}));
+  check_lowering(
+      {x, ints({4, -1})}, [](Builder& b, const Values& in) { return lower::roll(b, in[0], in[1], b.ints({1, 0})); },
+      f32({2, 3}, {5, 3, 4, 2, 0, 1}));
 }
 
 TEST_CASE("selecting and scattering") {
-  check_lowering({bools({2}, {0, 1}), counting({2, 2}), filled({2, 2}, 9)},
-                 [](Builder& b, const Values& in) { return lower::select_leading(b, in[0], in[1], in[2]); },
-                 f32({2, 2}, {9, 9, 2, 3}));
+  check_lowering(
+      {bools({2}, {0, 1}), counting({2, 2}), filled({2, 2}, 9)},
+      [](Builder& b, const Values& in) { return lower::select_leading(b, in[0], in[1], in[2]); },
+      f32({2, 2}, {9, 9, 2, 3}));
   const auto one_hot = [](int axis) {
-    return [=](Builder& b, const Values& in) { return lower::one_hot(b, in[0], in[1], b.scalar(5), b.scalar(1), axis); };
+    return
+        [=](Builder& b, const Values& in) { return lower::one_hot(b, in[0], in[1], b.scalar(5), b.scalar(1), axis); };
   };
   check_lowering({ints({2, -1}), i32({}, {3})}, one_hot(-1), f32({2, 3}, {1, 1, 5, 1, 1, 1}));
   check_lowering({ints({2, -1}), i32({}, {3})}, one_hot(0), f32({3, 2}, {1, 1, 1, 1, 5, 1}));
-  check_lowering({i32({2, 1}, {1, 1}), floats({2, 3}), ints({3})},
-                 [](Builder& b, const Values& in) { return lower::scatter_nd(b, in[0], in[1], in[2]); }, floats({0, 5, 0}));
+  check_lowering(
+      {i32({2, 1}, {1, 1}), floats({2, 3}), ints({3})},
+      [](Builder& b, const Values& in) { return lower::scatter_nd(b, in[0], in[1], in[2]); }, floats({0, 5, 0}));
   const auto dense = [](Builder& b, const Values& in) { return lower::sparse_to_dense(b, in[0], in[1], in[2], in[3]); };
   check_lowering({ints({0, 2}), ints({3}), f32({}, {7}), f32({}, {1})}, dense, floats({7, 1, 7}));
-  check_lowering({i32({1, 2}, {1, 0}), ints({2, 1}), texts({1}, {"a"}), texts({}, {"-"})}, dense, texts({2, 1}, {"-", "a"}));
+  check_lowering({i32({1, 2}, {1, 0}), ints({2, 1}), texts({1}, {"a"}), texts({}, {"-"})}, dense,
+                 texts({2, 1}, {"-", "a"}));
 }
 
 TEST_CASE("packing, unpacking and tiling") {
@@ -95,10 +100,12 @@ TEST_CASE("space trades places with depth and with the batch") {
   const Data image = f32({1, 2, 3, 1}, {1, 2, 3, 4, 5, 6});
   const Data margins = i32({2, 2}, {0, 0, 1, 0});
   const Data batch = f32({4, 1, 2, 1}, {0, 2, 1, 3, 0, 5, 4, 6});
-  check_lowering({image, margins},
-                 [](Builder& b, const Values& in) { return lower::space_to_batch(b, in[0], b.ints({2, 2}), in[1]); }, batch);
-  check_lowering({batch, margins},
-                 [](Builder& b, const Values& in) { return lower::batch_to_space(b, in[0], b.ints({2, 2}), in[1]); }, image);
+  check_lowering(
+      {image, margins},
+      [](Builder& b, const Values& in) { return lower::space_to_batch(b, in[0], b.ints({2, 2}), in[1]); }, batch);
+  check_lowering(
+      {batch, margins},
+      [](Builder& b, const Values& in) { return lower::batch_to_space(b, in[0], b.ints({2, 2}), in[1]); }, image);
 }
 
 TEST_CASE("arithmetic on shapes") {
