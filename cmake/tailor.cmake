@@ -1,4 +1,20 @@
-# `thimble tailor`, as the library thimble-tailor.
-file(GLOB tailor_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/tailor/*.cc)
-add_library(thimble-tailor STATIC EXCLUDE_FROM_ALL ${tailor_sources})
-target_link_libraries(thimble-tailor PRIVATE thimble-internal thimble-static)
+# What `thimble tailor` builds from. It looks in ../share/thimble from its own folder, so a build tree has links there.
+set(kit_parts kit include src/api src/backends src/base src/ops src/runtime cmake/isa.cmake cmake/runtime.cmake)
+
+function(thimble_ship source destination)
+  cmake_path(GET destination PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/thimble/${folder})
+  file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/share/thimble/${destination} SYMBOLIC)
+  if(THIMBLE_INSTALL AND IS_DIRECTORY ${source})
+    install(DIRECTORY ${source}/ DESTINATION share/thimble/${destination})
+  elseif(THIMBLE_INSTALL)
+    install(FILES ${source} DESTINATION share/thimble/${folder})
+  endif()
+endfunction()
+
+if(THIMBLE_BUILD_CLI)
+  foreach(part IN LISTS kit_parts)
+    thimble_ship(${PROJECT_SOURCE_DIR}/${part} ${part})
+  endforeach()
+  thimble_ship(${THIMBLE_HIGHWAY_DIR} highway/hwy)
+endif()

@@ -1,12 +1,14 @@
 #include "runtime/kernel_table.h"
 
 #include "runtime/planner.h"
+#include "runtime/selection.h"
 
 namespace thimble {
 namespace {
 
 constexpr OpKernels kKernels[] = {
-#define THIMBLE_OP(Name, rule, kernel, ...) {infer_##rule, evaluate_##kernel},
+#define THIMBLE_OP(Name, rule, kernel, ...) \
+  {holds("rule:" #Name) ? infer_##rule : nullptr, holds("reference:" #Name) ? evaluate_##kernel : nullptr},
 #include "ops/ops.def"
 #undef THIMBLE_OP
 };

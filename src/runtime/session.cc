@@ -53,6 +53,7 @@ Status Session::start(const thimble_session_options& options) {
   for (size_t index = 0; index < frames_.size(); ++index) {
     THIMBLE_TRY(frames_[index].create(*this, program.subgraphs[index]));
   }
+  THIMBLE_TRY(require_kernels(*this));
   model_->log().write(THIMBLE_LOG_INFO, "new session: backend {}, instruction set {}, threads {}",
                       {backends_[0]->name, isa_name(context_.isa), context_.threads.size()});
   return reset();

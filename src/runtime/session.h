@@ -55,4 +55,7 @@ class Session {
   bool is_profiling_ = false;
 };
 
+// Fails, naming them all, if tailoring left out kernels that the Session's model needs. backends/builtin.cc has it.
+Status require_kernels(const Session& session);
+
 }  // namespace thimble

@@ -1,15 +1,113 @@
 #include "tailor/tailor.h"
 
-#include "graph/error.h"
+#include "cli/errors.h"
+#include "cli/platform.h"
+#include "cli/print.h"
+#include "tailor/build.h"
+#include "tailor/check.h"
+#include "tailor/files.h"
+#include "tailor/package.h"
+#include "tailor/recording.h"
 
 namespace thimble::tailor {
+namespace {
 
-std::vector<std::string> target_names() { return {"host"}; }
+#ifdef _WIN32
+constexpr bool kCanTailorHere = false;
+#else
+constexpr bool kCanTailorHere = true;
+#endif
 
-std::string wrong_usage(const Options& options) {
-  return options.models.empty() && !options.all_ops ? "name a model" : "";
+constexpr const char* kRecording = "selftest.recording";
+
+std::vector<Target> chosen_targets(const Options& options) {
+  if (!options.targets.empty()) return find_targets(options.targets);
+  return find_targets({options.toolchain.empty() ? "host" : "custom"});
 }
 
-void run(const Options& /*options*/) { throw Error(unsupported("this build cannot tailor")); }
+// It names a folder in the output, and goes into a command that a message suggests.
+bool is_fit_name(const std::string& name) {
+  const auto is_fit = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '_'; };
+  return !name.empty() && std::ranges::all_of(name, is_fit) && name != "include" && name != "models" && name != "cmake";
+}
+
+GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
+                        std::span<const CompiledModel> models) {
+  const std::string flags =
+      cli::text("--target {}{}{}{}", target.name, options.toolchain.empty() ? "" : " --toolchain FILE",
+                options.embed ? " --embed" : "", options.app_container ? " --app-container" : "");
+  GeneratedFiles files = {{"tailored_selection.h", selection.header(flags)},
+                          {"settings.cmake", cli::text("set(app_container {})\n", options.app_container)}};
+  std::string& list = files["embedded_models.def"];
+  for (size_t index = 0; options.embed && index < models.size(); ++index) {
+    const CompiledModel& model = models[index];
+    files[cli::text("{}.thimble", index)] = model.bytes();
+    list += cli::text("THIMBLE_MODEL({}, {}, {}, \"{}\")\n", index, string_literal(model.name), model.bytes().size(),
+                      fingerprint(model.bytes()));
+  }
+  return files;
+}
+
+// Targets of an earlier run stay in the output, but may not suit the new models.
+void note_stale_targets(const fs::path& output, const std::vector<Target>& targets, std::string_view recording) {
+  if (!fs::exists(output / kRecording) || cli::read_file((output / kRecording).string()) == recording) return;
+  for (const auto& entry : fs::directory_iterator(output)) {
+    const std::string name = entry.path().filename().string();
+    if (fs::exists(entry.path() / "size.txt") && std::ranges::count(targets, name, &Target::name) == 0) {
+      cli::note(cli::text("thimble: {} was tailored to other models, and is left as it is", entry.path().string()));
+    }
+  }
+}
+
+}  // namespace
+
+std::string wrong_usage(const Options& options) {
+  if (options.models.empty() && !options.all_ops) return "name at least one model, or give --all-ops";
+  if (options.output.empty()) return "give -o a folder";
+  const std::vector<Target> targets = chosen_targets(options);
+  for (const Target& target : targets) {
+    if (options.toolchain.empty() && target.platform == Platform::kOther && !target.is_native()) {
+      return cli::text("there is no target \"{}\"; there are {}", target.name, cli::joined(target_names()));
+    }
+    if (!is_fit_name(target.name)) return cli::text("\"{}\" cannot name a target's folder", target.name);
+    if (!options.toolchain.empty() && targets.size() > 1 && target.platform != Platform::kAndroid) {
+      return "a toolchain file builds for one target, or for several Android ABIs";
+    }
+  }
+  if (options.app_container && std::ranges::count(targets, Platform::kWindows, &Target::platform) == 0) {
+    return "--app-container needs a Windows target";
+  }
+  return "";
+}
+
+void run(const Options& options) {
+  cli::require(kCanTailorHere, "tailoring runs on Linux and macOS, and builds Windows libraries there. Use WSL");
+  const std::vector<Target> targets = chosen_targets(options);
+  const Tools tools = find_tools(targets, options.toolchain);
+  const std::vector<CompiledModel> models = compile_models(options);
+  Selection selection;
+  selection.is_everything = options.all_ops;
+  for (const CompiledModel& compiled : models) selection.add(*compiled.model);
+
+  const Staging staging(options.output);
+  const fs::path& output = staging.folder();
+  write_shared_files(tools, models, output);
+  cli::note("recording the reference backend's answers");
+  const Buffer recorded = record(models);
+  const std::string_view recording(reinterpret_cast<const char*>(recorded.data()), recorded.capacity());
+  update_file(output / kRecording, recording);
+
+  std::vector<std::string> report;
+  for (const Target& target : targets) {
+    const auto emulator = build_target(tools, target, generate(options, target, selection, models), output / target.name);
+    const std::string library = write_size_report(target, selection, models, output);
+    const std::string verdict = options.check ? check_target(tools, target, emulator, output) : "only built";
+    report.push_back(cli::text("{}; {}", (fs::path(options.output) / library).string(), verdict));
+  }
+  write_xcframework(tools, targets, output);
+  note_stale_targets(options.output, targets, recording);
+  staging.publish();
+  for (const std::string& line : report) cli::print(line);
+}
 
 }  // namespace thimble::tailor

@@ -9,7 +9,7 @@ namespace thimble::tailor {
 // Paths are UTF-8.
 struct Options {
   std::vector<std::string> models;   // in any format; may be none with all_ops
-  std::vector<std::string> targets;  // of target_names(); with a toolchain, at most one name of the user's choice
+  std::vector<std::string> targets;  // of target_names(), or with a toolchain any name; none for the host
   std::string output;                // the folder to write
   std::string toolchain;             // a CMake toolchain file, to use instead of clang
   // As for compiling, and the same for each model.

@@ -1,10 +1,12 @@
 #include "backends/cpu/kernel_list.h"
 
+#include "runtime/selection.h"
+
 namespace thimble::cpu {
 namespace {
 
 constexpr TunedKernel kKernels[] = {
-#define THIMBLE_CPU_KERNEL(name) {#name, accepts_##name, plan_##name},
+#define THIMBLE_CPU_KERNEL(name) holds("cpu:" #name) ? TunedKernel{#name, accepts_##name, plan_##name} : TunedKernel{},
 #include "backends/cpu/kernels.def"
 #undef THIMBLE_CPU_KERNEL
     {}};

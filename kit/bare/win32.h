@@ -1,0 +1,61 @@
+// What the OS layer and the self-test need of Windows.
+#pragma once
+
+#include "iso_c.h"
+
+#define WINAPI __stdcall
+#define INVALID_HANDLE_VALUE (reinterpret_cast<HANDLE>(-1))
+
+using BOOL = int;
+using DWORD = unsigned long;
+using HANDLE = void*;
+
+struct LARGE_INTEGER {
+  long long QuadPart;
+};
+struct SRWLOCK {
+  void* opaque;
+};
+struct CONDITION_VARIABLE {
+  void* opaque;
+};
+
+inline constexpr DWORD CP_UTF8 = 65001;
+inline constexpr DWORD ERROR_FILE_NOT_FOUND = 2;
+inline constexpr DWORD ERROR_PATH_NOT_FOUND = 3;
+inline constexpr DWORD ERROR_ACCESS_DENIED = 5;
+inline constexpr DWORD ERROR_SHARING_VIOLATION = 32;
+inline constexpr DWORD FILE_MAP_READ = 4;
+inline constexpr DWORD FILE_SHARE_READ = 1;
+inline constexpr DWORD FILE_SHARE_DELETE = 4;
+inline constexpr DWORD GENERIC_READ = 0x80000000;
+inline constexpr DWORD INFINITE = 0xFFFFFFFF;
+inline constexpr DWORD MB_ERR_INVALID_CHARS = 8;
+inline constexpr DWORD OPEN_EXISTING = 3;
+inline constexpr DWORD PAGE_READONLY = 2;
+
+extern "C" {
+
+void _aligned_free(void*);
+void* _aligned_malloc(size_t, size_t);
+
+void WINAPI AcquireSRWLockExclusive(SRWLOCK*);
+BOOL WINAPI CloseHandle(HANDLE);
+HANDLE WINAPI CreateFile2(const wchar_t*, DWORD, DWORD, DWORD, void*);
+HANDLE WINAPI CreateFileMappingFromApp(HANDLE, void*, DWORD, unsigned long long, const wchar_t*);
+HANDLE WINAPI CreateThread(void*, size_t, DWORD(WINAPI*)(void*), void*, DWORD, DWORD*);
+BOOL WINAPI GetFileSizeEx(HANDLE, LARGE_INTEGER*);
+DWORD WINAPI GetLastError();
+DWORD WINAPI GetModuleFileNameW(HANDLE, wchar_t*, DWORD);
+void* WINAPI MapViewOfFileFromApp(HANDLE, DWORD, unsigned long long, size_t);
+int WINAPI MultiByteToWideChar(unsigned, DWORD, const char*, int, wchar_t*, int);
+BOOL WINAPI QueryPerformanceCounter(LARGE_INTEGER*);
+BOOL WINAPI QueryPerformanceFrequency(LARGE_INTEGER*);
+void WINAPI ReleaseSRWLockExclusive(SRWLOCK*);
+BOOL WINAPI SleepConditionVariableSRW(CONDITION_VARIABLE*, SRWLOCK*, DWORD, DWORD);
+BOOL WINAPI SwitchToThread();
+BOOL WINAPI UnmapViewOfFile(const void*);
+DWORD WINAPI WaitForSingleObject(HANDLE, DWORD);
+void WINAPI WakeAllConditionVariable(CONDITION_VARIABLE*);
+int WINAPI WideCharToMultiByte(unsigned, DWORD, const wchar_t*, int, char*, int, const char*, BOOL*);
+}

@@ -1,0 +1,14 @@
+// Inputs for the self-test, with the reference backend's answers.
+//
+// A recording is a Program with no nodes, so that the self-test needs no reader of its own. Its outputs are constants:
+// the models' names, how many tensors each model has, and then each one's inputs followed by its outputs.
+#pragma once
+
+#include "tailor/models.h"
+
+namespace thimble::tailor {
+
+// A model that runs on no input that we can make up has no tensors, and gets a warning.
+Buffer record(std::span<const CompiledModel> models);
+
+}  // namespace thimble::tailor
