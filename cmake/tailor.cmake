@@ -18,3 +18,8 @@ if(THIMBLE_BUILD_CLI)
   endforeach()
   thimble_ship(${THIMBLE_HIGHWAY_DIR} highway/hwy)
 endif()
+
+if(THIMBLE_BUILD_TESTS)
+  add_executable(thimble-cross-models EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/cross/make_models.cc)
+  target_link_libraries(thimble-cross-models PRIVATE thimble-internal thimble-static)
+endif()
