@@ -9,7 +9,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_SKIP_RPATH ON)
+set(CMAKE_SKIP_BUILD_RPATH ON)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(out ${PROJECT_BINARY_DIR}/out)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${out}/bin)
@@ -49,7 +49,8 @@ target_include_directories(thimble-embedded PRIVATE ${generated} ../include/thim
 target_compile_definitions(thimble-embedded PRIVATE THIMBLE_EXPORTS)
 target_compile_options(thimble-embedded PRIVATE -fno-lto -Wa,-Igenerated)
 
-add_library(thimble SHARED ${THIMBLE_RUNTIME_OBJECTS} $<TARGET_OBJECTS:thimble-embedded>)
+set(objects ${THIMBLE_RUNTIME_OBJECTS} $<TARGET_OBJECTS:thimble-embedded>)
+add_library(thimble SHARED ${objects})
 target_link_libraries(thimble PRIVATE thimble-system)
 
 # It has its own copy of src/base, and reaches the library through the C ABI alone.

@@ -20,14 +20,14 @@ function(link_elf)
   endif()
   file(CONFIGURE OUTPUT exports.map CONTENT "{ global: thimble_*; local: *; };\n")
   target_link_options(thimble PRIVATE LINKER:-soname,libthimble.so,--version-script=exports.map)
-  target_link_options(thimble-selftest PRIVATE "-Wl,-rpath,$ORIGIN/../lib")
+  set_target_properties(thimble-selftest PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib)
   target_link_libraries(thimble-selftest PRIVATE -Lout/lib -lthimble)
 
   list(TRANSFORM exports PREPEND -u OUTPUT_VARIABLE roots)
   add_custom_command(
     OUTPUT ${archive} DEPENDS thimble COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${CMAKE_LINKER} -r --gc-sections --force-group-allocation ${roots} -o thimble.o ${THIMBLE_RUNTIME_OBJECTS}
-            $<TARGET_OBJECTS:thimble-embedded> $<$<TARGET_EXISTS:thimble-helpers>:$<TARGET_OBJECTS:thimble-helpers>>
+    COMMAND ${CMAKE_LINKER} -r --gc-sections --force-group-allocation ${roots} -o thimble.o
+            "$<FILTER:${objects};${helper_objects},INCLUDE,[.]o$>"
     COMMAND ${CMAKE_OBJCOPY} --remove-section=.llvm_addrsig --wildcard --keep-global-symbol=thimble_* thimble.o
     COMMAND ${CMAKE_AR} rcs ${archive} thimble.o)
   add_custom_target(thimble-archive ALL DEPENDS ${archive})
@@ -54,6 +54,8 @@ endfunction()
 function(link_apple)
   link_both(-flto LINKER:-dead_strip)
   set_target_properties(thimble PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  # Unless there is a file of that name, lld makes a folder.
+  add_custom_command(TARGET thimble PRE_LINK COMMAND ${CMAKE_COMMAND} -E touch thimble.o)
   target_link_options(thimble PRIVATE LINKER:-exported_symbol,_thimble_*,-object_path_lto,thimble.o)
   add_custom_command(OUTPUT ${archive} DEPENDS thimble VERBATIM
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${out}/lib

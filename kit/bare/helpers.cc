@@ -46,6 +46,19 @@ uint64_t __aeabi_f2ulz(float a) { return to_integer<uint64_t>(a); }
 #endif
 
 #if defined(_WIN32)
+double cos(double);
+double sin(double);
+
+// Clang makes these of a sine and a cosine of one angle.
+void sincos(double angle, double* sine, double* cosine) {
+  *sine = sin(angle);
+  *cosine = cos(angle);
+}
+void sincosf(float angle, float* sine, float* cosine) {
+  *sine = static_cast<float>(sin(angle));
+  *cosine = static_cast<float>(cos(angle));
+}
+
 // The UCRT keeps these in a part that is closed to UWP apps.
 void* memmove(void* to, const void* from, size_t bytes) {
   auto* out = static_cast<char*>(to);
@@ -54,10 +67,12 @@ void* memmove(void* to, const void* from, size_t bytes) {
     while (bytes-- != 0) out[bytes] = in[bytes];
     return to;
   }
-  using Block = char __attribute__((vector_size(16), aligned(1), may_alias));
+  using Block = char __attribute__((vector_size(16)));
   size_t done = 0;
   for (; bytes - done >= sizeof(Block); done += sizeof(Block)) {
-    *reinterpret_cast<Block*>(out + done) = *reinterpret_cast<const Block*>(in + done);
+    Block block = {};
+    __builtin_memcpy_inline(&block, in + done, sizeof(Block));
+    __builtin_memcpy_inline(out + done, &block, sizeof(Block));
   }
   for (; done < bytes; ++done) out[done] = in[done];
   return to;

@@ -15,14 +15,16 @@
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
 
-extern "C" {
-
 // Named by libc++'s headers, and never used.
+using time_t = long;
 struct mbstate_t {};
 struct ldiv_t {};
 struct lldiv_t {};
 ldiv_t ldiv(long, long);
 lldiv_t lldiv(long long, long long);
+int remove(const char*);
+
+extern "C" {
 
 int abs(int);
 long labs(long);

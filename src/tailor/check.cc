@@ -47,11 +47,11 @@ std::string check_with_qemu(const Target& target, const fs::path& root, const fs
 std::string check_with_wine(const Target& target, const fs::path& output) {
   if (!kCanRunWine) return only_built("wine needs an x86-64 machine");
   if (find_program("wine").empty()) return only_built("wine is missing");
-  // A prefix of our own, without the offers to download Mono and Gecko.
+  // A prefix of our own, with no menu entries, debugger window, or offers to download Mono and Gecko.
   const fs::path prefix = cache_folder() / "wine";
   const FolderLock lock(prefix);
   const Outcome outcome = run_under(
-      {"env", "WINEPREFIX=" + prefix.string(), "WINEDEBUG=fixme-all", "WINEDLLOVERRIDES=mscoree,mshtml=;winemenubuilder.exe=", "wine"},
+      {"env", "WINEPREFIX=" + prefix.string(), "WINEDEBUG=-all,err+module", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=", "wine"},
       selftest(output, target));
   if (!outcome.succeeded && target.cpu == "i386" && outcome.output.find("wine32 is missing") != std::string::npos) {
     return only_built("32-bit wine is missing");
