@@ -1,5 +1,5 @@
-// Links the models in, as THIMBLE_MODEL(index, name, bytes, hash) lists them. Each is the file INDEX.thimble, and its hash
-// has this file compiled again when it changes.
+// Links the models in, as THIMBLE_MODEL(index, name, bytes, hash) lists them. Each is the file INDEX.thimble, and its
+// hash has this file compiled again when it changes.
 #include "package/embedded.h"
 
 #if defined(__APPLE__)
@@ -10,7 +10,7 @@
 #define THIMBLE_SECTION ".rodata.models,\"a\""
 #endif
 
-#define THIMBLE_MODEL(index, name, size, hash)                                                          \
+#define THIMBLE_MODEL(index, name, size, hash)                                                                      \
   __asm__(".section " THIMBLE_SECTION "\n.balign 64\nembedded_" #index ":\n.incbin \"" #index ".thimble\"\n.text"); \
   extern "C" [[gnu::visibility("hidden")]] const char kModel##index[] __asm__("embedded_" #index);
 #include "embedded_models.def"

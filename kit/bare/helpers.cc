@@ -14,6 +14,9 @@ int64_t __divdi3(int64_t a, int64_t b) { return divide(a, b).quotient; }
 int64_t __moddi3(int64_t a, int64_t b) { return divide(a, b).remainder; }
 uint64_t __udivdi3(uint64_t a, uint64_t b) { return divide(a, b).quotient; }
 uint64_t __umoddi3(uint64_t a, uint64_t b) { return divide(a, b).remainder; }
+uint64_t __ashldi3(uint64_t a, int shift) { return a << shift; }
+uint64_t __lshrdi3(uint64_t a, int shift) { return a >> shift; }
+int64_t __ashrdi3(int64_t a, int shift) { return a >> shift; }
 #endif
 
 #if defined(__arm__)

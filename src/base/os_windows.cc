@@ -18,7 +18,7 @@ namespace {
 Status file_error() {
   const DWORD code = GetLastError();
   const char* cause = code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND ? "No such file or directory"
-                      : code == ERROR_ACCESS_DENIED       ? "Access is denied, or it is a folder"
+                      : code == ERROR_ACCESS_DENIED     ? "Access is denied, or it is a folder"
                       : code == ERROR_SHARING_VIOLATION ? "Another program is writing it"
                                                         : nullptr;
   if (cause != nullptr) return Status::make(THIMBLE_IO_ERROR, "cannot read the file: {}", {cause});

@@ -50,9 +50,9 @@ std::string check_with_wine(const Target& target, const fs::path& output) {
   // A prefix of our own, with no menu entries, debugger window, or offers to download Mono and Gecko.
   const fs::path prefix = cache_folder() / "wine";
   const FolderLock lock(prefix);
-  const Outcome outcome = run_under(
-      {"env", "WINEPREFIX=" + prefix.string(), "WINEDEBUG=-all,err+module", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=", "wine"},
-      selftest(output, target));
+  const Outcome outcome = run_under({"env", "WINEPREFIX=" + prefix.string(), "WINEDEBUG=-all,err+module",
+                                     "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=", "wine"},
+                                    selftest(output, target));
   if (!outcome.succeeded && target.cpu == "i386" && outcome.output.find("wine32 is missing") != std::string::npos) {
     return only_built("32-bit wine is missing");
   }
@@ -108,7 +108,8 @@ std::string check_android(const Target& target, const fs::path& output) {
 std::string check_target(const Tools& tools, const Target& target, const std::optional<Command>& emulator,
                          const fs::path& output) {
   if (emulator) {
-    const std::string how = emulator->size() == 1 ? "natively" : "under " + fs::path((*emulator)[1]).filename().string();
+    const std::string how =
+        emulator->size() == 1 ? "natively" : "under " + fs::path((*emulator)[1]).filename().string();
     return judge(target, run_under(*emulator, selftest(output, target)), how);
   }
   if (target.platform == Platform::kAndroid) return check_android(target, output);

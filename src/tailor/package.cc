@@ -83,10 +83,10 @@ std::string write_size_report(const Target& target, const Selection& selection, 
   for (const CompiledModel& model : models) {
     report += cli::text("models/{}.thimble: {} bytes\n", model.name, model.bytes().size());
   }
-  report += selection.is_everything ? "operators: all\n"
-                                    : listed("operators", selection.rules) +
-                                          listed("tuned kernels", selection.tuned_kernels) +
-                                          listed("reference kernels", selection.reference_kernels);
+  report += selection.is_everything
+                ? "operators: all\n"
+                : listed("operators", selection.rules) + listed("tuned kernels", selection.tuned_kernels) +
+                      listed("reference kernels", selection.reference_kernels);
   update_file(output / target.name / "size.txt", report);
   return headline;
 }

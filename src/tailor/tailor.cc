@@ -99,7 +99,8 @@ void run(const Options& options) {
 
   std::vector<std::string> report;
   for (const Target& target : targets) {
-    const auto emulator = build_target(tools, target, generate(options, target, selection, models), output / target.name);
+    const auto emulator =
+        build_target(tools, target, generate(options, target, selection, models), output / target.name);
     const std::string library = write_size_report(target, selection, models, output);
     const std::string verdict = options.check ? check_target(tools, target, emulator, output) : "only built";
     report.push_back(cli::text("{}; {}", (fs::path(options.output) / library).string(), verdict));

@@ -63,8 +63,9 @@ class Network {
     Encoding weights = DType::kInt8;
     weights.scales = draw<float>({dims[0]}, bound / 140, bound / 114);
     weights.zero_points.resize(dims[0]);
-    const Values inputs = {x, builder_.constant(weights, dims, Constant::own(draw<int8_t>(dims, -127, 127))),
-                           builder_.constant(DType::kInt32, {dims[0]}, Constant::own(draw<int32_t>({dims[0]}, -99, 99)))};
+    const Values inputs = {
+        x, builder_.constant(weights, dims, Constant::own(draw<int8_t>(dims, -127, 127))),
+        builder_.constant(DType::kInt32, {dims[0]}, Constant::own(draw<int32_t>({dims[0]}, -99, 99)))};
     return builder_.emit(op, attrs, inputs,
                          has_relu6 ? Encoding(DType::kInt8, 6.0F / 255, -128) : Encoding(DType::kInt8, 0.06F, 3));
   }
@@ -83,8 +84,13 @@ void make_mobilenet_v2(const std::string& name, bool is_int8) {
   Network net(is_int8);
   Builder& builder = net.builder();
   Value x = net.conv(net.input("image", {1, 48, 48, 3}), 32, 3, 2, false, true);
-  for (const Stage& stage :
-       {Stage{1, 16, 1, 1}, {6, 24, 2, 2}, {6, 32, 3, 2}, {6, 64, 4, 2}, {6, 96, 3, 1}, {6, 160, 3, 2}, {6, 320, 1, 1}}) {
+  for (const Stage& stage : {Stage{1, 16, 1, 1},
+                             {6, 24, 2, 2},
+                             {6, 32, 3, 2},
+                             {6, 64, 4, 2},
+                             {6, 96, 3, 1},
+                             {6, 160, 3, 2},
+                             {6, 320, 1, 1}}) {
     for (int block = 0; block < stage.blocks; ++block) {
       const int64_t width = builder.static_dim(x, 3) * stage.expansion;
       Value y = stage.expansion == 1 ? x : net.conv(x, width, 1, 1, false, true);
@@ -95,8 +101,8 @@ void make_mobilenet_v2(const std::string& name, bool is_int8) {
   }
   x = builder.reduce(ReduceFn::kMean, net.conv(x, 1280, 1, 1, false, true), builder.ints({1, 2}), false);
   const Value logits = net.dense(x, 1000);
-  const Value scores =
-      builder.emit(Op::kSoftmax, SoftmaxAttrs{}, {logits}, is_int8 ? Encoding(DType::kInt8, 1.0F / 256, -128) : Encoding());
+  const Value scores = builder.emit(Op::kSoftmax, SoftmaxAttrs{}, {logits},
+                                    is_int8 ? Encoding(DType::kInt8, 1.0F / 256, -128) : Encoding());
   net.save(name, {builder.cast(scores, DType::kFloat32), logits});
 }
 
@@ -123,8 +129,8 @@ void make_mixed() {
   Builder& builder = net.builder();
   const Value x = net.input("x", {kUnknownDim, 50});
   const Value words = net.input("words", {3}, DType::kString);
-  const Value large = builder.cast(builder.multiply(builder.subtract(x, builder.scalar(0.5)), builder.scalar(0x1p50)),
-                                   DType::kInt64);
+  const Value large =
+      builder.cast(builder.multiply(builder.subtract(x, builder.scalar(0.5)), builder.scalar(0x1p50)), DType::kInt64);
   const Value quotient = builder.divide(large, builder.scalar(-1'000'003, DType::kInt64));
   const Value flat = builder.reshape(x, builder.multiply(builder.dim(x, 0), builder.ints({50})));
   net.save("mixed", {quotient, builder.cast(quotient, DType::kFloat64), builder.unary(UnaryFn::kErf, flat),
