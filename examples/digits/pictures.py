@@ -57,7 +57,9 @@ def place(shape: Image.Image, random: np.random.Generator) -> NDArray[np.float32
     to_glyph = turn @ np.diag([random.uniform(0.75, 1.35), 1]) * GLYPH_HEIGHT / height
     centre = canvas / 2 + random.uniform(-0.5, 0.5, 2) * (canvas - height)
     matrix = np.column_stack([to_glyph, GLYPH_SIDE / 2 - to_glyph @ centre])
-    drawn = shape.transform((canvas, canvas), Image.Transform.AFFINE, matrix.ravel().tolist(), Image.Resampling.BILINEAR)
+    drawn = shape.transform(
+        (canvas, canvas), Image.Transform.AFFINE, matrix.ravel().tolist(), Image.Resampling.BILINEAR
+    )
     return np.asarray(drawn.reduce(2), np.float32) / np.float32(255)
 
 

@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# The test suites. Adding one is a function suite_NAME and its name in SUITES.
+
+SUITES=(models frameworks cross gcc sanitize)
+CHECK_MODELS=../shared/check-models
+
+build_and_test() {
+  build "$1"
+  ctest --preset "$1" --parallel "$(nproc)"
+}
+
+suite_default() { build_and_test release; }
+
+suite_models() {
+  [[ -f $CHECK_MODELS ]] || fail "the models suite needs the model cases and their checker, $CHECK_MODELS"
+  build release thimble-cli
+  need_venv bench
+  local way failed=0
+  for way in "--args=--backend cpu" "--args=--backend reference" --compiled; do
+    say "Model cases with ${way#--args=}"
+    build/venv/bench/bin/python $CHECK_MODELS --thimble "$THIMBLE" "$way" 'tflite/*' 'tensorflow/*' || failed=1
+  done
+  return $failed
+}
+
+suite_frameworks() {
+  build release thimble-cli
+  need_venv frameworks
+  THIMBLE=$PWD/$THIMBLE build/venv/frameworks/bin/pytest tests/frameworks
+}
+
+suite_cross() {
+  local packages
+  read -ra packages < <(sed 's/#.*//' tests/cross/packages.txt | xargs)
+  need_packages "${packages[@]}"
+  build release thimble-cli
+  THIMBLE=$PWD/$THIMBLE tests/cross/run
+}
+
+suite_gcc() {
+  need_packages g++-12
+  build_and_test gcc
+}
+
+suite_sanitize() {
+  need_packages libclang-rt-19-dev
+  # A test may ask for more memory than there is, and expects an error.
+  ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 build_and_test sanitize
+}
+
+suite_all() { run_each test "${SUITES[@]/#/test }"; }
+
+# Runs ./dev with each argument's words, goes on after a failure, and ends with how each went.
+run_each() {
+  local job words start report=() failed=0
+  for job in "$@"; do
+    read -ra words <<<"$job"
+    say "./dev $job"
+    start=$SECONDS
+    if ./dev "${words[@]}"; then report+=(ok); else report+=(FAILED) failed=1; fi
+    report+=("$job" $((SECONDS - start)))
+  done
+  printf '%-6s ./dev %-16s %4d s\n' "${report[@]}"
+  return $failed
+}
+
+run_suite() {
+  if ! declare -F "suite_$1" >/dev/null; then
+    echo "dev: there is no suite \"$1\"; there are: ${SUITES[*]} all" >&2
+    exit 2
+  fi
+  "suite_$1"
+}
