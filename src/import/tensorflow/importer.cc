@@ -1,11 +1,222 @@
-#include "import/importer.h"
+// Imports a frozen graph or a SavedModel: sets up its resources as TensorFlow's loader would, then lowers what the
+// outputs need.
+#include "import/tensorflow/checkpoint.h"
+#include "import/tensorflow/fields.h"
+#include "import/tensorflow/ports.h"
+#include "import/tensorflow/tensor_proto.h"
+#include "import/tensorflow/walker.h"
+
+namespace thimble::tf {
+namespace {
+
+// What a node's attributes suggest that an output's type is.
+std::optional<DType> suggested_type(const NodeDef& node, int32_t port) {
+  for (const char* name :
+       {"dtype", "Tout", "output_types", "component_types", "dtypes", "out_type", "output_type", "DstT", "T"}) {
+    const Message* attr = node.attr(name);
+    if (attr == nullptr) continue;
+    const bool is_list = attr->has(field::attr::kList);
+    const Dims codes = (is_list ? attr->message(field::attr::kList) : *attr).integers(field::attr::kType);
+    const int32_t place = is_list ? port : 0;
+    if (place < std::ssize(codes)) return to_dtype(static_cast<TypeCode>(codes[place]));
+  }
+  return std::nullopt;
+}
+
+class Importer {
+ public:
+  explicit Importer(const ImportRequest& request)
+      : source_(request), graph_(source_.graph), endpoints_(choose_endpoints(request, source_, graph_)) {}
+
+  Imported run() {
+    initialize();
+    probe_computed_inputs();
+    Imported imported = lower();
+    // A variable was taken for a constant until a write to it was found. Seen as state, it can open more branches.
+    if (scope_.is_stale()) imported = lower();
+    if (scope_.is_stale()) {
+      scope_.assume_state();
+      imported = lower();
+    }
+    if (!source_.is_saved_model && imported.unsupported.empty()) scope_.require_trained();
+    imported.format = source_.is_saved_model ? "TensorFlow SavedModel" : "TensorFlow GraphDef";
+    for (const auto& entry : source_.signatures) imported.signatures.push_back(entry.first);
+    if (source_.file) keep_file(imported.module, source_.file->owner);
+    return imported;
+  }
+
+ private:
+  // Constants point into the file, which the caller knows nothing of.
+  static void keep_file(Module& module, const std::shared_ptr<const void>& file) {
+    const auto keep = [&](ValueInfo& value) {
+      if (!value.constant) return;
+      value.constant->owner =
+          std::make_shared<std::array<std::shared_ptr<const void>, 2>>(std::array{value.constant->owner, file});
+    };
+    for (Graph& graph : module.graphs) std::for_each(graph.values.begin(), graph.values.end(), keep);
+    std::for_each(module.variables.begin(), module.variables.end(), keep);
+  }
+
+  // With no init op, those of a graph's nodes that fill tables, and that give variables their first values.
+  std::vector<Edge> loose_initializers() const {
+    std::vector<Edge> found;
+    for (int32_t index = 0; index < std::ssize(graph_.main().nodes); ++index) {
+      const NodeDef& node = graph_.main()[index];
+      const bool fills_table = node.op.starts_with("InitializeTable") || node.op.starts_with("LookupTableImport");
+      const bool starts_variable = !source_.is_saved_model && node.op.starts_with("Assign") && !node.inputs.empty() &&
+                                   node.name == std::string(node.inputs[0]) + "/Assign";
+      if (fills_table || starts_variable) found.push_back({index, Edge::kControl});
+    }
+    return found;
+  }
+
+  void initialize() {
+    scope_.start(true);
+    scope_.asset_folder =
+        source_.folder.empty() || !source_.is_saved_model ? source_.folder : source_.folder + "assets/";
+    scope_.advice = !source_.is_saved_model ? ". Freeze the graph, or export it as a SavedModel"
+                                            : ". A SavedModel needs its whole folder, with variables/ and assets/";
+    const auto node_named = [&](std::string_view name) {
+      return Edge{graph_.resolve(graph_.main(), name).node, Edge::kControl};
+    };
+    std::vector<Edge> roots;
+    if (!source_.restore_node.empty()) {
+      scope_.checkpoint = &checkpoint_.emplace(source_.folder);
+      roots.push_back(node_named(source_.restore_node));
+    }
+    for (const std::string_view name : source_.init_nodes) roots.push_back(node_named(name));
+    if (source_.init_nodes.empty()) {
+      const std::vector<Edge> loose = loose_initializers();
+      roots.insert(roots.end(), loose.begin(), loose.end());
+    }
+    Imported scratch;
+    Import import(graph_, scope_, scratch);
+    if (!roots.empty()) start_walk(import, roots, {}).walk();
+    scope_.checkpoint = nullptr;
+    if (!scratch.unsupported.empty() && source_.is_saved_model) {
+      scope_.advice =
+          ", and the model is set up with " + scratch.unsupported.begin()->first + ", which is not supported";
+    }
+  }
+
+  Walker start_walk(Import& import, std::vector<Edge> wanted, const std::vector<Endpoint>& inputs) {
+    std::map<Edge, std::string> file_names;
+    for (const auto& [tensor, name] : source_.file_names) {
+      if (const std::optional<Edge> edge = graph_.find(graph_.main(), tensor)) file_names[*edge] = name;
+    }
+    std::vector<Edge> fed;
+    for (const auto& entry : file_names) fed.push_back(entry.first);
+    for (const Endpoint& input : inputs) fed.push_back(input.edge);
+    Context* root = import.regions.root();
+    Walker walker(import, graph_.main(), root, std::move(wanted), fed);
+    for (const auto& [edge, name] : file_names) {
+      walker.feed(edge, {Operand::State::kLive, root, {root->region, text_constant(root->region->b, name)}});
+    }
+    return walker;
+  }
+
+  bool is_file_name(Edge edge) {
+    return std::any_of(source_.file_names.begin(), source_.file_names.end(),
+                       [&](const auto& entry) { return graph_.find(graph_.main(), entry.first) == edge; });
+  }
+
+  // The type and shape that the file gives for a tensor.
+  ValueInfo declared(const Endpoint& input) const {
+    const NodeDef& node = graph_.main()[input.edge.node];
+    ValueInfo info = {suggested_type(node, input.edge.port).value_or(DType::kFloat32)};
+    info.dims = node.op.starts_with("Placeholder") ? graph_.declared_dims(node) : node.noted_dims(input.edge.port);
+    if (const Message* value = node.op == "Const" ? node.attr("value") : nullptr) {
+      info.dims = read_shape(value->message(field::attr::kTensor).message(field::tensor::kShape));
+    }
+    if (const auto probed = probed_.find(input.edge); probed != probed_.end()) {
+      info = {probed->second.encoding, info.dims ? info.dims : probed->second.dims};
+    }
+    if (!info.dims) info.dims = input.dims;
+    return info;
+  }
+
+  // A file does not say what type a computed tensor has, so those that are fed are first lowered as outputs.
+  void probe_computed_inputs() {
+    Endpoints probe;
+    for (int32_t node = 0; node < std::ssize(graph_.main().nodes); ++node) {
+      if (is_placeholder(graph_.main()[node])) probe.inputs.push_back({{node, 0}, {}, {}, true});
+    }
+    for (const Endpoint& input : endpoints_.inputs) {
+      const std::string_view op = graph_.main()[input.edge.node].op;
+      if (!op.starts_with("Placeholder") && op != "Const") probe.outputs.push_back(input);
+    }
+    if (probe.outputs.empty()) return;
+    try {
+      lower(probe,
+            [&](const Endpoint& output, const ValueInfo& info) { probed_[output.edge] = {info.encoding, info.dims}; });
+    } catch (const Error&) {
+      // The part of the graph that a feed replaces need not be sound.
+      probed_.clear();
+    }
+  }
+
+  void feed_inputs(Import& import, Walker& walker, const std::vector<Endpoint>& inputs) {
+    Context* root = import.regions.root();
+    for (const Endpoint& input : inputs) {
+      if (input.is_optional && (!walker.needs(input.edge) || is_file_name(input.edge))) continue;
+      const ValueInfo info = declared(input);
+      walker.feed(input.edge,
+                  {Operand::State::kLive, root, {root->region, root->region->b.input(info.encoding, info.dims)}});
+      import.result.module.inputs.push_back({input.names, info.dims});
+      const NodeDef& node = graph_.main()[input.edge.node];
+      if (is_placeholder(node)) ++import.result.operators[std::string(node.op)];
+    }
+  }
+
+  // `on_output` is told of each output that could be lowered.
+  Imported lower(const Endpoints& endpoints, FunctionRef<void(const Endpoint&, const ValueInfo&)> on_output) {
+    scope_.start(false);
+    Imported imported;
+    Import import(graph_, scope_, imported);
+    std::vector<Edge> wanted;
+    for (const Endpoint& output : endpoints.outputs) wanted.push_back(output.edge);
+    Walker walker = start_walk(import, wanted, endpoints.inputs);
+    feed_inputs(import, walker, endpoints.inputs);
+
+    Region& root = *import.regions.root()->region;
+    const Operands results = walker.walk();
+    std::vector<Place> places;
+    for (const Endpoint& output : endpoints.outputs) {
+      const Operand result = walker.read(results[places.size()]);
+      if (!result.is_live() && imported.unsupported.empty()) {
+        throw Error(invalid_argument("\"{}\" is in a branch that is never taken", output.names[0]));
+      }
+      if (result.is_live()) import.regions.require_taken(result.context, output.names[0]);
+      if (result.is_live()) on_output(output, result.place.info());
+      places.push_back(result.is_live() ? result.place : Place{&root, root.b.scalar(0)});
+      const std::optional<Dims>& dims = result.is_live() ? result.place.info().dims : output.dims;
+      imported.module.outputs.push_back({output.names, dims ? dims : output.dims});
+    }
+    import.regions.finish(root, places);
+    return imported;
+  }
+
+  Imported lower() {
+    return lower(endpoints_, [](const Endpoint& /*output*/, const ValueInfo& /*info*/) {});
+  }
+
+  Source source_;
+  GraphDef graph_;
+  Endpoints endpoints_;
+  Scope scope_;
+  std::map<Edge, ValueInfo> probed_;
+  std::optional<Checkpoint> checkpoint_;
+};
+
+}  // namespace
+}  // namespace thimble::tf
 
 namespace thimble {
 
-bool is_tensorflow(const ImportRequest& /*request*/) { return false; }
-
-Imported import_tensorflow(const ImportRequest& /*request*/) {
-  throw Error(unsupported("this format cannot be read yet"));
+Imported import_tensorflow(const ImportRequest& request) try {
+  return tf::Importer(request).run();
+} catch (const tf::Refusal& refusal) {
+  throw Error(unsupported("{} is not supported", refusal.use));
 }
 
 }  // namespace thimble

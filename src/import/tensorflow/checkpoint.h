@@ -1,0 +1,28 @@
+// A SavedModel's variables: TensorFlow's tensor bundle, an index in LevelDB's table format and files of data.
+#pragma once
+
+#include "graph/builder.h"
+#include "import/tensorflow/source.h"
+
+namespace thimble::tf {
+
+class Checkpoint {
+ public:
+  // The SavedModel's folder, ending in a separator.
+  explicit Checkpoint(std::string folder);
+
+  // `slice` is empty for a whole tensor, or a shape and extents as in "10 4 0,5:-". Absent if the type is unsupported.
+  Value read(Builder& b, const std::string& name, std::string_view slice);
+
+ private:
+  Value read_entry(Builder& b, Message entry);
+  const MappedFile& shard(int64_t index);
+
+  std::string folder_;
+  MappedFile index_;
+  std::map<std::string, Message> entries_;
+  int64_t shard_count_ = 0;
+  std::map<int64_t, MappedFile> shards_;
+};
+
+}  // namespace thimble::tf
