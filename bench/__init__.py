@@ -1,0 +1,1 @@
+"""Times Thimble beside its peers; `./dev bench --help` lists the options."""
