@@ -17,7 +17,8 @@ void check_refused(const std::function<void()>& action, std::string_view part) {
 }
 
 template <class Range>
-constexpr bool kCanLend = requires(Session session, Range&& range) { session.set_input(0, std::forward<Range>(range)); };
+constexpr bool kCanLend =
+    requires(Session session, Range&& range) { session.set_input(0, std::forward<Range>(range)); };
 static_assert(kCanLend<Floats&> && kCanLend<std::span<float>> && !kCanLend<Floats>);
 
 TEST_CASE("an input is read anew at each run") {
