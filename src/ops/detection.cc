@@ -132,7 +132,8 @@ class Detector {
     int32_t rivals = 0;
     for (int32_t other = 0; other < taken_; ++other) {
       if (is_per_class_ && *out(kClasses, other) != static_cast<float>(candidate.label)) continue;
-      if (++rivals == attrs_.limit_per_class || overlap(box, out(kBoxes, place_of(other))) > attrs_.most_overlap) return;
+      if (++rivals == attrs_.limit_per_class || overlap(box, out(kBoxes, place_of(other))) > attrs_.most_overlap)
+        return;
     }
     const int64_t place = place_of(taken_++);
     if (is_per_class_) return store(place, box, candidate.anchor, candidate.label);

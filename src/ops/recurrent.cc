@@ -236,13 +236,12 @@ Status infer_recurrent(const Node& node) {
   const Tensor* projection = node.optional_input(kRecurrentProjection);
   const Tensor* norm_scale = node.optional_input(kRecurrentNormScale);
   const Tensor* norm_bias = node.optional_input(kRecurrentNormBias);
-  const bool fits = gates.type == DType::kFloat32 && width == cells * gate_count(attrs.cell) &&
-                    is_matrix(weights, outputs, width) &&
-                    (projection != nullptr ? is_matrix(*projection, cells, outputs) : cells == outputs) &&
-                    is_absent_or_vector(node.optional_input(kRecurrentProjectionBias), outputs) &&
-                    is_absent_or_vector(node.optional_input(kRecurrentPeepholes), width) &&
-                    is_absent_or_vector(norm_scale, width) && is_absent_or_vector(norm_bias, width) &&
-                    (norm_scale == nullptr) == (norm_bias == nullptr);
+  const bool fits =
+      gates.type == DType::kFloat32 && width == cells * gate_count(attrs.cell) && is_matrix(weights, outputs, width) &&
+      (projection != nullptr ? is_matrix(*projection, cells, outputs) : cells == outputs) &&
+      is_absent_or_vector(node.optional_input(kRecurrentProjectionBias), outputs) &&
+      is_absent_or_vector(node.optional_input(kRecurrentPeepholes), width) && is_absent_or_vector(norm_scale, width) &&
+      is_absent_or_vector(norm_bias, width) && (norm_scale == nullptr) == (norm_bias == nullptr);
   THIMBLE_REQUIRE(fits, "gates {} {} do not fit recurrent weights {} {} and the other inputs", gates.type, gates.shape,
                   weights.type, weights.shape);
   THIMBLE_REQUIRE(attrs.activation.function == UnaryFn::kTanh || attrs.activation.function == UnaryFn::kClamp,

@@ -5,11 +5,12 @@
 // new state. An LSTM has the gates (forget, candidate, output, input); a coupled one takes 1 - forget for the last.
 //
 // The optional inputs are an LSTM's. Peepholes [G * H] multiply the cell [B, H] into the gates. With a norm scale and
-// bias [G * H], each gate is brought to mean 0 and variance 1 first. A projection [H, R] and its bias [R] make the state.
+// bias [G * H], each gate is brought to mean 0 and variance 1 first. A projection [H, R] and its bias [R] make the
+// state.
 //
 // The two matrices are float32, or int8 with a scale for each column; the state and cell are any real type; the rest is
-// float32. The outputs [B, T, R] are the states, and are encoded alike. A quantized state or cell is requantized at each
-// step. One that has the wrong batch size is taken as zeros, so that a model which keeps them can be resized.
+// float32. The outputs [B, T, R] are the states, and are encoded alike. A quantized state or cell is requantized at
+// each step. One that has the wrong batch size is taken as zeros, so that a model which keeps them can be resized.
 #pragma once
 
 #include "ops/elementwise.h"

@@ -18,8 +18,8 @@ Status settle_unpool(const Node& node, Sweep& y, Sweep& x) {
   const Shape& shape = node.input(0).shape;
   THIMBLE_TRY(require_rank(node.input(0), 4, "the input"));
   const Shape size = {shape[1] * attrs.height, shape[2] * attrs.width};
-  THIMBLE_REQUIRE(size.is_valid() && shape == node.input(1).shape, "shape {} does not fit the window and taps {}", shape,
-                  node.input(1).shape);
+  THIMBLE_REQUIRE(size.is_valid() && shape == node.input(1).shape, "shape {} does not fit the window and taps {}",
+                  shape, node.input(1).shape);
   THIMBLE_TRY(settle_window(attrs.window.padding, attrs.window.y, size[0], attrs.height, false, y));
   return settle_window(attrs.window.padding, attrs.window.x, size[1], attrs.width, false, x);
 }
