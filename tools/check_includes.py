@@ -6,14 +6,15 @@ from pathlib import Path
 
 RUNTIME = ("base", "ops", "runtime", "backends", "api")
 # A folder may include itself and those before it.
-LAYERS = (*RUNTIME, "graph", "optimize", "import", "tailor", "cli")
+LAYERS = (*RUNTIME, "graph", "optimize", "import", "cli")
+SAME_LAYER = {"tailor": "cli"}
 FILE_FORMATS = ("runtime/format.h", "flatbuffers/", "protozero/")
 HEAVY_HEADERS = ("string", "vector", "map", "unordered_map", "set", "deque", "iostream", "sstream", "thread", "mutex")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
-def fault(layer: str, header: str) -> str | None:
-    target = header.partition("/")[0]
+def fault(folder: str, header: str) -> str | None:
+    layer, target = (SAME_LAYER.get(name, name) for name in (folder, header.partition("/")[0]))
     if layer not in LAYERS:
         return f"src/{layer} has no place in LAYERS"
     if ".." in header.split("/"):

@@ -27,7 +27,7 @@ lint() {
   check_files '\.py$' $bin/ruff format --check --quiet
   check_files '\.py$' $bin/ruff check --quiet
   check_files '^(bench|examples|tools)/.*\.py$' $bin/mypy
-  check_files '\.sh$|^(dev|\.ci/run|tests/install/run)$' shellcheck --external-sources
+  check_files '\.sh$|^(dev|\.ci/run|tests/[a-z]+/run)$' shellcheck --external-sources
   check_files '\.(c|cc|h|hpp)$' $bin/python tools/tidy.py build/release
   return $failed
 }
