@@ -37,7 +37,7 @@ Numbered parse_numbered(std::span<const std::string> lines) {
     int32_t number = -1;
     const char* end = std::from_chars(line.data(), line.data() + line.size(), number).ptr;
     std::string name = trimmed(end);
-    const bool has_mark = name.find_first_of(":,;.)") == 0;
+    const bool has_mark = name.find_first_of(":,;.)") == 0 && !(name[0] == '.' && name.find_first_of("0123456789") == 1);
     if (has_mark) name = trimmed(name.substr(1));
     const bool is_parted = has_mark || *end == ' ' || *end == '\t';
     if (number < 0 || !is_parted || name.empty() || !labels.emplace(number, name).second) return {};
