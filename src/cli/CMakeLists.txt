@@ -7,3 +7,8 @@ target_link_libraries(thimble-commands PUBLIC thimble-static thimble-internal th
 add_executable(thimble-cli main.cc)
 set_target_properties(thimble-cli PROPERTIES OUTPUT_NAME thimble)
 target_link_libraries(thimble-cli PRIVATE thimble-commands thimble-cli11)
+
+if(THIMBLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/cli ${CMAKE_CURRENT_BINARY_DIR}/tests)
+endif()

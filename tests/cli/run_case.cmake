@@ -1,0 +1,51 @@
+# Runs the script CASE in the folder HERE, with the checks that it may use.
+cmake_minimum_required(VERSION 3.25)
+
+# thimble(WORD... [STATUS n] [OUT regex...] [ERR regex...]) sets `out` to standard output. A failure must print one
+# line on standard error and nothing else.
+function(thimble)
+  cmake_parse_arguments(PARSE_ARGV 0 "" "" STATUS "OUT;ERR")
+  execute_process(COMMAND ${EMULATOR} ${THIMBLE} ${_UNPARSED_ARGUMENTS} WORKING_DIRECTORY ${HERE} ENCODING UTF-8
+                  RESULT_VARIABLE status OUTPUT_VARIABLE OUT ERROR_VARIABLE ERR)
+  set(report "thimble ${_UNPARSED_ARGUMENTS} ended with ${status}:\n${OUT}${ERR}")
+  if(NOT _STATUS)
+    set(_STATUS 0)
+  else()
+    set(_OUT "^$")
+    list(APPEND _ERR "^thimble: [^\n]+\n$")
+  endif()
+  if(NOT status STREQUAL _STATUS)
+    message(SEND_ERROR "expected status ${_STATUS}, but ${report}")
+  endif()
+  foreach(stream IN ITEMS OUT ERR)
+    foreach(pattern IN LISTS _${stream})
+      if(NOT "${${stream}}" MATCHES "${pattern}")
+        message(SEND_ERROR "expected \"${pattern}\", but ${report}")
+      endif()
+    endforeach()
+  endforeach()
+  set(out "${OUT}" PARENT_SCOPE)
+endfunction()
+
+# expect_json(KEY... regex) looks in `out`.
+function(expect_json)
+  list(POP_BACK ARGN pattern)
+  string(JSON value GET "${out}" ${ARGN})
+  if(NOT value MATCHES "^${pattern}$")
+    message(SEND_ERROR "${ARGN} is \"${value}\", not \"${pattern}\"")
+  endif()
+endfunction()
+
+function(expect_same_files first second)
+  file(SHA256 ${HERE}/${first} first_hash)
+  file(SHA256 ${HERE}/${second} second_hash)
+  if(NOT first_hash STREQUAL second_hash)
+    message(SEND_ERROR "${first} differs from ${second}")
+  endif()
+endfunction()
+
+file(REMOVE_RECURSE ${HERE})
+file(MAKE_DIRECTORY ${HERE})
+execute_process(COMMAND ${EMULATOR} ${MAKE_FILES} WORKING_DIRECTORY ${HERE} COMMAND_ERROR_IS_FATAL ANY)
+set(digits ${ROOT}/examples/digits)
+include(${CASE})
