@@ -33,7 +33,9 @@ void add_node(StepReport& step, const Node& node) {
   step.operators.emplace_back(traits(node.op).name);
   step.nodes.emplace_back(node.name);
   step.runs_subgraphs |= !called_subgraphs(node.op, node.attr_words).empty();
-  if (step.subgraph == 0) step.multiplies += multiplies_of(node);
+  const double multiplies = multiplies_of(node);
+  if (multiplies > 0) step.weights_shape = node.input(1).shape;
+  if (step.subgraph == 0) step.multiplies += multiplies;
 }
 
 void add_stage(std::vector<StepReport>& reports, const Frame& frame, const Frame::Stage& stage, size_t subgraph,

@@ -25,6 +25,7 @@ struct StepReport : Work {
   std::vector<std::string> operators = {};
   std::vector<std::string> nodes = {};
   Shape input_shape = {};
+  Shape weights_shape = {};  // of rank 0 if it multiplies by none
   Shape output_shape = {};
   bool runs_subgraphs = false;  // then its time includes their steps'
 };

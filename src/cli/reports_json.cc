@@ -24,7 +24,8 @@ Json json_of(const StepReport& step) {
                {"operators", step.operators},
                {"nodes", step.nodes},
                {"input_shape", json_of(step.input_shape)},
-               {"output_shape", json_of(step.output_shape)}});
+               {"weights_shape", json_of(step.weights_shape)},
+ {"output_shape", json_of(step.output_shape)}});
   return json;
 }
 

@@ -23,15 +23,15 @@ std::string tail_of(const std::string& name) {
 void print_profile(const BenchReport& report) {
   double total_ms = 0;
   for (const KernelReport& kernel : report.kernels) total_ms += kernel.ms;
-  std::vector<Row> rows = {{"ms", "%", "GMAC/s", "kernel", "operators", "input", "output", "last node"}};
+  std::vector<Row> rows = {{"ms", "%", "GMAC/s", "kernel", "operators", "input", "weights", "output", "last node"}};
   for (const StepReport& step : report.steps) {
     Row& row = rows.emplace_back(cells_of(step, total_ms));
     const std::string place = step.subgraph == 0 ? "" : text("subgraph {}: ", step.subgraph);
-    row.insert(row.end(), {joined(step.operators, "+"), text("{}", step.input_shape), text("{}", step.output_shape),
+    row.insert(row.end(), {joined(step.operators, "+"), text("{}", step.input_shape), step.weights_shape.rank() != 0 ? text("{}", step.weights_shape) : "", text("{}", step.output_shape),
                            place + tail_of(step.nodes.back())});
   }
   print("");
-  print_table(rows, "rrrlllll");
+  print_table(rows, "rrrllllll");
   rows = {{"ms", "%", "GMAC/s", "kernel", "steps"}};
   for (const KernelReport& kernel : report.kernels)
     rows.emplace_back(cells_of(kernel, total_ms)).push_back(text("{}", kernel.steps));

@@ -125,11 +125,13 @@ std::vector<uint16_t> read_resized(std::string_view bytes, Size size, int channe
   const size_t corner =
       static_cast<size_t>((whole.height - part.height) / 2) * whole.width + (whole.width - part.width) / 2;
   std::vector<uint16_t> resized(static_cast<size_t>(size.width) * size.height * channels);
+  // Clamping would give the outermost pixels far more than their share of a wide filter.
+  const stbir_edge edge = part.width > size.width && part.height > size.height ? STBIR_EDGE_REFLECT : STBIR_EDGE_CLAMP;
   if (whole == size) {
     std::copy_n(samples.get(), resized.size(), resized.begin());
   } else if (stbir_resize_uint16_generic(samples.get() + corner * channels, part.width, part.height,
                                          whole.width * channels * 2, resized.data(), size.width, size.height, 0,
-                                         channels, channels - 1, 0, STBIR_EDGE_CLAMP, STBIR_FILTER_TRIANGLE,
+                                         channels, channels - 1, 0, edge, STBIR_FILTER_TRIANGLE,
                                          STBIR_COLORSPACE_LINEAR, nullptr) == 0) {
     throw std::bad_alloc();
   }
