@@ -143,6 +143,10 @@ void add_tailor(CLI::App& app) {
 
 void add_lists(CLI::App& app) {
   app.add_subcommand("backends", "List the backends and instruction sets")->callback(backends_command);
+  CLI::App& command = *app.add_subcommand("operators", "List the operators that each format may use");
+  CLI::Option* json = command.add_flag("--json")->description("Print one JSON object");
+  const CLI::Option* markdown = command.add_flag("--markdown")->description("Print a Markdown page")->excludes(json);
+  command.callback([=] { operators_command(*json ? Style::kJson : (*markdown ? Style::kMarkdown : Style::kText)); });
 }
 
 void add_compile(CLI::App& app) {

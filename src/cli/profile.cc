@@ -1,6 +1,7 @@
 #include "cli/profile.h"
 
 #include "ops/matmul.h"
+#include "ops/recurrent.h"
 
 namespace thimble::cli {
 namespace {
@@ -18,6 +19,12 @@ double multiplies_of(const Node& node) {
       return static_cast<double>(node.input(0).shape.product(0, 3)) * static_cast<double>(node.input(1).elements());
     case Op::kMatMul:
       return settle_matmul(node, geometry).ok() ? outputs() * geometry.depth : 0;
+    case Op::kRecurrent: {
+      const Tensor* projection = node.optional_input(kRecurrentProjection);
+      const int64_t each_step =
+          node.input(kRecurrentWeights).elements() + (projection != nullptr ? projection->elements() : 0);
+      return static_cast<double>(node.input(kRecurrentGates).shape.product(0, 2)) * static_cast<double>(each_step);
+    }
     default:
       return 0;
   }

@@ -25,7 +25,7 @@ Json json_of(const StepReport& step) {
                {"nodes", step.nodes},
                {"input_shape", json_of(step.input_shape)},
                {"weights_shape", json_of(step.weights_shape)},
- {"output_shape", json_of(step.output_shape)}});
+               {"output_shape", json_of(step.output_shape)}});
   return json;
 }
 

@@ -27,8 +27,9 @@ void print_profile(const BenchReport& report) {
   for (const StepReport& step : report.steps) {
     Row& row = rows.emplace_back(cells_of(step, total_ms));
     const std::string place = step.subgraph == 0 ? "" : text("subgraph {}: ", step.subgraph);
-    row.insert(row.end(), {joined(step.operators, "+"), text("{}", step.input_shape), step.weights_shape.rank() != 0 ? text("{}", step.weights_shape) : "", text("{}", step.output_shape),
-                           place + tail_of(step.nodes.back())});
+    row.insert(row.end(), {joined(step.operators, "+"), text("{}", step.input_shape),
+                           step.weights_shape.rank() != 0 ? text("{}", step.weights_shape) : "",
+                           text("{}", step.output_shape), place + tail_of(step.nodes.back())});
   }
   print("");
   print_table(rows, "rrrllllll");

@@ -117,4 +117,17 @@ void print_classes(const Tensor& output, const ClassNames& names, int top) {
   }
 }
 
+void print_detections(std::span<const Tensor> outputs, const ClassNames& names, int top) {
+  const std::vector<double> scores = scores_of(outputs[2], 0, static_cast<int64_t>(load_real(outputs[3], 0)));
+  std::vector<Row> rows;
+  for (const size_t index : best_of(scores, top)) {
+    const auto place = static_cast<int64_t>(index);
+    const std::vector<double> box = scores_of(outputs[0], place, 4);
+    rows.push_back({fixed(scores[index], 4), name_of(names, static_cast<size_t>(load_real(outputs[1], place))),
+                    text("top {}, left {}, bottom {}, right {}", fixed(box[0], 3), fixed(box[1], 3), fixed(box[2], 3),
+                         fixed(box[3], 3))});
+  }
+  rows.empty() ? print("  nothing was found") : print_table(rows, "rll");
+}
+
 }  // namespace thimble::cli

@@ -15,4 +15,7 @@ int64_t class_count(const Tensor& output);
 // The best classes of each row of scores or, for a map of scores, those that win at the most positions.
 void print_classes(const Tensor& output, const ClassNames& names, int top);
 
+// The best objects, from the four outputs of DetectObjects.
+void print_detections(std::span<const Tensor> outputs, const ClassNames& names, int top);
+
 }  // namespace thimble::cli

@@ -9,6 +9,7 @@
 #include "cli/platform.h"
 #include "cli/print.h"
 #include "cli/results.h"
+#include "ops/detection.h"
 
 namespace thimble::cli {
 namespace {
@@ -49,17 +50,34 @@ void save(const std::vector<Tensor>& outputs, const std::string& folder) {
   for (StagedFile& file : files) file.commit();
 }
 
-// Names the classes of the output whose length is nearest to the labels'.
+// The DetectObjects node whose results are the model's outputs, in order, if there is one.
+const NodeDecl* find_detector(const Model& model) {
+  for (const NodeDecl& node : model.program().subgraphs[0].nodes) {
+    if (node.op == Op::kDetectObjects && std::ranges::equal(node.outputs, model.outputs(), {}, {}, &Port::tensor))
+      return &node;
+  }
+  return nullptr;
+}
+
+// Names a detector's objects, or else the classes of the output whose length is nearest to the labels'.
 void print_labelled(const Model& model, const std::vector<Tensor>& outputs, const Labels& labels,
                     const RunOptions& options) {
+  const auto name_classes = [&](int64_t classes, const std::string& context) {
+    ClassNames names = within(context, [&] { return labels.for_classes(classes, options.label_offset); });
+    if (!names.remark.empty()) note(options.labels + ": " + names.remark);
+    return names;
+  };
+  if (const NodeDecl* detector = find_detector(model)) {
+    const int classes = decode_attrs<DetectObjectsAttrs>(detector->attrs).classes;
+    return print_detections(outputs, name_classes(classes, options.labels), options.top);
+  }
   const auto scores = std::ranges::min_element(outputs, {}, [&](const Tensor& output) {
     return class_count(output) == 0 ? INT64_MAX : std::abs(class_count(output) - labels.count());
   });
   require(scores != outputs.end() && class_count(*scores) != 0, "no output holds scores, so --labels cannot be used");
   const char* name = model.outputs()[scores - outputs.begin()].name();
-  const ClassNames names = within(text("{}, for output \"{}\" {}", options.labels, name, scores->shape),
-                                  [&] { return labels.for_classes(class_count(*scores), options.label_offset); });
-  if (!names.remark.empty()) note(options.labels + ": " + names.remark);
+  const ClassNames names =
+      name_classes(class_count(*scores), text("{}, for output \"{}\" {}", options.labels, name, scores->shape));
   if (outputs.size() > 1) print(text("{}:", name));
   print_classes(*scores, names, options.top);
 }

@@ -8,6 +8,7 @@
 #include "graph/builder.h"
 #include "import/importer.h"
 #include "ops/conv.h"
+#include "ops/detection.h"
 
 namespace thimble::cli {
 namespace {
@@ -60,12 +61,28 @@ void save_echo() {
   save_model("echo.thimble", builder, {{"text", text}}, {{"echo", builder.reshape(text, Dims{1})}});
 }
 
+// One anchor, which is the whole picture; the input is its scores for the last two of three classes.
+void save_detector() {
+  Module module;
+  Builder builder(module);
+  const auto floats = [&](const Dims& dims, const std::vector<float>& values) {
+    return builder.constant(DType::kFloat32, dims, Constant::own(values));
+  };
+  const Value x = builder.input(DType::kFloat32, Dims{1, 2});
+  const Value scores = builder.concat({floats({1, 1, 1}, {0}), builder.reshape(x, Dims{1, 1, 2})}, 2);
+  const Values found = builder.emit_many(Op::kDetectObjects, encode_attrs(DetectObjectsAttrs{3, 2}),
+                                         {floats({1, 1, 4}, {0, 0, 0, 0}), scores, floats({1, 4}, {0.5, 0.5, 1, 1})},
+                                         std::vector<Encoding>(4));
+  save_model("detector.thimble", builder, {{"x", x}},
+             {{"boxes", found[0]}, {"classes", found[1]}, {"scores", found[2]}, {"count", found[3]}});
+}
+
 // A TensorFlow GraphDef: x, Mystery, Neg.
 void save_unsupported() {
   std::string bytes;
   protozero::pbf_writer graph(bytes);
-  for (const auto& [name, op, input, type_key] : {std::array{"x", "Placeholder", "", "dtype"},
-                                                  {"odd", "Mystery", "x", "T"}, {"y", "Neg", "odd", "T"}}) {
+  for (const auto& [name, op, input, type_key] :
+       {std::array{"x", "Placeholder", "", "dtype"}, {"odd", "Mystery", "x", "T"}, {"y", "Neg", "odd", "T"}}) {
     protozero::pbf_writer node(graph, 1);
     node.add_string(1, name);
     node.add_string(2, op);
@@ -86,6 +103,7 @@ int main() try {
   save_difference();
   save_dense();
   save_echo();
+  save_detector();
   save_unsupported();
   save_array("5,7.npy", DType::kFloat32, {2}, {5, 7});
   save_array("n=1,2.npy", DType::kFloat64, {2}, {1, 2});

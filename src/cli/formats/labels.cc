@@ -37,7 +37,8 @@ Numbered parse_numbered(std::span<const std::string> lines) {
     int32_t number = -1;
     const char* end = std::from_chars(line.data(), line.data() + line.size(), number).ptr;
     std::string name = trimmed(end);
-    const bool has_mark = name.find_first_of(":,;.)") == 0 && !(name[0] == '.' && name.find_first_of("0123456789") == 1);
+    const bool has_mark =
+        name.find_first_of(":,;.)") == 0 && !(name[0] == '.' && name.find_first_of("0123456789") == 1);
     if (has_mark) name = trimmed(name.substr(1));
     const bool is_parted = has_mark || *end == ' ' || *end == '\t';
     if (number < 0 || !is_parted || name.empty() || !labels.emplace(number, name).second) return {};
@@ -70,6 +71,7 @@ ClassNames fit_list(Lines lines, int64_t classes) {
     std::erase(lines, "");
     return {in_order(lines, 0)};
   }
+  if (std::ranges::find(lines, "") - lines.begin() == classes) return {in_order(lines, 0)};  // notes follow
   if (count == classes + 1 && is_background(lines[0])) {
     return {in_order(lines, -1), "the model has no class for the first label, \"" + lines[0] + "\", so it is skipped"};
   }
@@ -79,8 +81,8 @@ ClassNames fit_list(Lines lines, int64_t classes) {
   }
   fail(
       "there are {} labels for {} classes. If they are the right ones, give the first label's class with "
-      "--label-offset: {} if they line up at the end, or 0",
-      count, classes, classes - count);
+      "--label-offset: {}",
+      count, classes, count + 1 == classes ? "1 if class 0 is a background, or else 0" : "-1 skips one");
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ thimble(run echo.thimble --input labels.txt OUT [["ant\\x0abee\\x0acat\\x0a"]])
 thimble(run dense.thimble --input row.npy OUT "int8 .1, 3., dequantized\n  1 6 4\n")
 thimble(run dense.thimble --input row.npy --labels labels.txt --top 2
         OUT "^  6.0000  bee .class 1.\n  4.0000  cat .class 2.\n$")
+thimble(run detector.thimble --input row.npy --labels labels.txt
+        OUT "^  3.0000  cat .class 2.  top 0.000, left 0.000, bottom 1.000, right 1.000\n$")
 file(WRITE ${HERE}/short.txt "bee\ncat\n")
 thimble(run dense.thimble --input row.npy --labels short.txt STATUS 1 ERR "short.txt.*2 labels for 3 classes")
 thimble(run dense.thimble --input row.npy --labels short.txt --label-offset 1 OUT "^  6.0000  bee")

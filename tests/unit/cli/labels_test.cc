@@ -18,7 +18,7 @@ TEST_CASE("labels: each way of saving gives the same names") {
   for (const std::string& file : std::vector<std::string>{
            "a\né b\n🐱", "\uFEFFa\r\né b\r\n🐱\r\n\r\n", "a \ré b\t\r🐱\r", "\na\n\né b\n\n🐱\n", packed(utf16, 2),
            packed(utf16, 2, true), "0 a\n1  é b\n2\t🐱\n", "2: 🐱\n0: a\n1: é b\n", "1. a\n2. é b\n3. 🐱\n",
-           "index,name\n0,a\n1,é b\n2,🐱\n"}) {
+           "a\né b\n🐱\n\nand a note\n", "index,name\n0,a\n1,é b\n2,🐱\n"}) {
     CAPTURE(file);
     CHECK(names_of(file, 3) == Names{{0, "a"}, {1, "é b"}, {2, "🐱"}});
   }

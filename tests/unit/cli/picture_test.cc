@@ -26,11 +26,14 @@ std::string png(Size size, ColourType type, const Samples& samples, const std::s
   std::string rows;
   for (size_t start = 0; start < bytes.size(); start += row_bytes) rows += '\0' + bytes.substr(start, row_bytes);
   const std::string stored = "\x78\x01\x01" + packed({std::ssize(rows), ~std::ssize(rows)}, 2) + rows + packed({0}, 4);
-  return "\x89PNG\r\n\x1A\n" + chunk("IHDR", packed({size.width, size.height}, 4, true) + packed({depth, type, 0, 0, 0}, 1)) +
-         chunks + chunk("IDAT", stored) + chunk("IEND", "");
+  return "\x89PNG\r\n\x1A\n" +
+         chunk("IHDR", packed({size.width, size.height}, 4, true) + packed({depth, type, 0, 0, 0}, 1)) + chunks +
+         chunk("IDAT", stored) + chunk("IEND", "");
 }
 
-void append(void* file, void* bytes, int count) { static_cast<std::string*>(file)->append(static_cast<char*>(bytes), count); }
+void append(void* file, void* bytes, int count) {
+  static_cast<std::string*>(file)->append(static_cast<char*>(bytes), count);
+}
 
 std::string bmp(Size size, const Samples& rgb) {
   std::string file;
@@ -64,10 +67,9 @@ TEST_CASE("picture: each way of saving gives the same pixels") {
   const std::string palette = chunk("PLTE", packed({9, 9, 9, 255, 0, 0, 0, 255, 0, 0, 0, 255}, 1));
   std::string top_down = bmp({2, 2}, {0, 0, 255, 255, 255, 255, 255, 0, 0, 0, 255, 0});
   top_down.replace(22, 4, packed({-2}, 4));
-  for (const std::string& file :
-       {png({2, 2}, kRgb, rgb), png({2, 2}, kRgb, deep, "", 16), bmp({2, 2}, rgb), top_down,
-        png({2, 2}, kPalette, {1, 2, 3, 0}, palette + chunk("tRNS", "\0"s)),
-        png({2, 2}, kRgba, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 7, 7, 7, 0})}) {
+  for (const std::string& file : {png({2, 2}, kRgb, rgb), png({2, 2}, kRgb, deep, "", 16), bmp({2, 2}, rgb), top_down,
+                                  png({2, 2}, kPalette, {1, 2, 3, 0}, palette + chunk("tRNS", "\0"s)),
+                                  png({2, 2}, kRgba, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 7, 7, 7, 0})}) {
     check_near(as_bytes(file, {1, 2, 2, 3}), {rgb.begin(), rgb.end()}, 0);
   }
   check_near(as_bytes(png({2, 2}, kGrey, {1, 2, 3, 4}), {2, 2, 3}), {1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 4}, 0);
@@ -110,7 +112,9 @@ TEST_CASE("picture: the input's shape decides the layout") {
 
 TEST_CASE("picture: the input's type decides the range, unless it is set") {
   const std::string file = png({2, 2}, kGrey, {0, 51, 204, 255});
-  const auto fit = [&](const Input& input, const MediaChoice& media = {}) { return fit_picture(file, input.slot(), media); };
+  const auto fit = [&](const Input& input, const MediaChoice& media = {}) {
+    return fit_picture(file, input.slot(), media);
+  };
   check_near(fit({DType::kInt8, {2, 2}, 0.0078F, -1}).tensor, {-128, -77, 76, 127}, 0);
   check_near(fit({DType::kUInt8, {2, 2}, 0.0078F, 127}).tensor, {0, 51, 204, 255}, 0);
   check_near(fit({DType::kInt32, {2, 2}}).tensor, {0, 51, 204, 255}, 0);
@@ -134,7 +138,8 @@ TEST_CASE("picture: shrinking averages, and a flat picture stays flat at any siz
   check_near(as_bytes(png({200, 200}, kGrey, stripes), {7, 7}), Numbers(49, 100), 4);
   for (int from = 1; from < 200; from += 7) {
     const std::string file = png({from, 3}, kGrey, Samples(static_cast<size_t>(from) * 3, 77));
-    for (int to = 2; to < 100; to += 9) check_near(as_bytes(file, {2, to}), Numbers(static_cast<size_t>(to) * 2, 77), 0);
+    for (int to = 2; to < 100; to += 9)
+      check_near(as_bytes(file, {2, to}), Numbers(static_cast<size_t>(to) * 2, 77), 0);
   }
 }
 
@@ -145,7 +150,8 @@ TEST_CASE("picture: cropping keeps the middle") {
 }
 
 TEST_CASE("picture: a file that is cut short or too large is refused") {
-  for (const std::string& file : {png({8, 8}, kGrey, Samples(64, 9)), bmp({8, 8}, Samples(192, 9)), jpeg({8, 8}, Samples(64, 9))}) {
+  for (const std::string& file :
+       {png({8, 8}, kGrey, Samples(64, 9)), bmp({8, 8}, Samples(192, 9)), jpeg({8, 8}, Samples(64, 9))}) {
     for (size_t size = 18; size < file.size(); ++size) {
       check_fails("the picture", [&] { as_bytes(file.substr(0, size), {2, 2}); });
     }

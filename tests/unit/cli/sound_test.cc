@@ -10,9 +10,10 @@ namespace {
 std::string wav(const std::string& data, int64_t bits, int64_t encoding = 1, int64_t channels = 1, int64_t rate = 16000,
                 const std::string& extension = "") {
   const int64_t frame = channels * bits / 8;
-  const std::string format = packed({encoding, channels}, 2) + packed({rate, rate * frame}, 4) + packed({frame, bits}, 2) + extension;
-  const std::string body = "WAVEfmt " + packed({std::ssize(format)}, 4) + format + "LIST" + packed({3}, 4) + "odd." + "data" +
-                           packed({std::ssize(data)}, 4) + data;
+  const std::string format =
+      packed({encoding, channels}, 2) + packed({rate, rate * frame}, 4) + packed({frame, bits}, 2) + extension;
+  const std::string body = "WAVEfmt " + packed({std::ssize(format)}, 4) + format + "LIST" + packed({3}, 4) + "odd." +
+                           "data" + packed({std::ssize(data)}, 4) + data;
   return "RIFF" + packed({std::ssize(body)}, 4) + body;
 }
 
@@ -34,11 +35,11 @@ std::string tone(double hertz, int rate) {
 TEST_CASE("sound: each way of saving gives the same samples") {
   const std::string plain = wav(packed({0, 1 << 14, -(1 << 15)}, 2), 16);
   const std::string extension = packed({22, 24, 4, 0, 1, 0, 0, 0, 0, 0, 0, 0}, 2);
-  for (const std::string& file :
-       {plain, wav(packed({128, 192, 0}, 1), 8), wav(packed({0, 1 << 30, INT32_MIN}, 4), 32),
-        wav(packed({0, 1 << 22, -(1 << 23)}, 3), 24, 0xFFFE, 1, 16000, extension), wav(bytes_of<float>({0, 0.5, -1}), 32, 3),
-        wav(bytes_of<double>({0, 0.5, -1}), 64, 3), wav(bytes_of<float>({1, -1, 1, 0, -1, -1}), 32, 3, 2),
-        std::string(plain).replace(plain.find("data") + 4, 4, packed({-1}, 4))}) {
+  for (const std::string& file : {plain, wav(packed({128, 192, 0}, 1), 8), wav(packed({0, 1 << 30, INT32_MIN}, 4), 32),
+                                  wav(packed({0, 1 << 22, -(1 << 23)}, 3), 24, 0xFFFE, 1, 16000, extension),
+                                  wav(bytes_of<float>({0, 0.5, -1}), 32, 3), wav(bytes_of<double>({0, 0.5, -1}), 64, 3),
+                                  wav(bytes_of<float>({1, -1, 1, 0, -1, -1}), 32, 3, 2),
+                                  std::string(plain).replace(plain.find("data") + 4, 4, packed({-1}, 4))}) {
     check_near(as_floats(file, {-1}), {0, 0.5, -1}, 0);
   }
 }
@@ -75,7 +76,8 @@ TEST_CASE("sound: a bad file is refused with its cause") {
   check_fails("damaged", [] { read_wav(wav("ab", 16, 1, 0)); });
   check_fails("no sound", [] { read_wav(wav("", 16)); });
   const std::string whole = wav("abcd", 16);
-  for (size_t size = 12; size < whole.size(); ++size) check_fails("cut short", [&] { read_wav(whole.substr(0, size)); });
+  for (size_t size = 12; size < whole.size(); ++size)
+    check_fails("cut short", [&] { read_wav(whole.substr(0, size)); });
 }
 
 }  // namespace
