@@ -30,7 +30,7 @@ target_link_libraries(thimble-compiler PRIVATE thimble-internal thimble-flatbuff
 include(cmake/libraries.cmake)
 include(cmake/tailor.cmake OPTIONAL)
 
-if(THIMBLE_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt)
+if(THIMBLE_BUILD_CLI)
   add_subdirectory(src/cli)
 endif()
 if(THIMBLE_INSTALL)

@@ -1,27 +1,19 @@
-// Has the digits model read a two, through the C++ header.
+// Draws an eight and has the digits model read it, through the C++ header.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <thimble/thimble.hpp>
 
 namespace {
 
-// clang-format off
-constexpr std::string_view kTwo[] = {
-    "        ",
-    "  ###   ",
-    " #   #  ",
-    "     #  ",
-    "   ##   ",
-    "  #     ",
-    " #####  ",
-    "        ",
-};
-// clang-format on
-
-std::vector<float> draw_two(int64_t height, int64_t width) {
+// Two rings, one above the other.
+std::vector<float> draw_eight(int64_t height, int64_t width) {
   std::vector<float> picture;
   for (int64_t y = 0; y < height; ++y) {
-    for (int64_t x = 0; x < width; ++x) picture.push_back(kTwo[y * 8 / height][x * 8 / width] == '#' ? 1 : 0);
+    for (int64_t x = 0; x < width; ++x) {
+      const float from_centre = std::hypot(0.8F * (x - width / 2), std::abs(y - height / 2) - 5.0F);
+      picture.push_back(std::clamp(1.75F - std::abs(from_centre - 5), 0.0F, 1.0F));
+    }
   }
   return picture;
 }
@@ -37,7 +29,7 @@ int main(int argc, char** argv) try {
   thimble::Session session(model, {.threads = 2});
 
   const auto shape = model.input("picture").shape();
-  const std::vector<float> picture = draw_two(shape[1], shape[2]);
+  const std::vector<float> picture = draw_eight(shape[1], shape[2]);
   session.set_input("picture", picture);
   session.run();
 
