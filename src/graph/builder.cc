@@ -1,6 +1,7 @@
 #include "graph/builder.h"
 
 #include "graph/evaluate.h"
+#include "graph/known_elements.h"
 #include "graph/partial_shapes.h"
 #include "ops/movement.h"
 
@@ -144,6 +145,7 @@ Values Builder::emit_many(Op op, AttrWords attrs, Values inputs, const std::vect
   }
   if (fold_constants(graph_, node)) return node.outputs;
   if (!infer_static_shapes(graph_, node)) infer_partial_shapes(graph_, node);
+  if (fold_known_elements(graph_, node)) return node.outputs;
   for (const Value output : node.outputs) graph_[output].producer = static_cast<int32_t>(graph_.nodes.size());
   return graph_.nodes.emplace_back(std::move(node)).outputs;
 }

@@ -12,7 +12,6 @@ void remove_dead_nodes(Graph& graph) {
   };
   need(graph.outputs);
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (node->op == Op::kCount) continue;
     const bool is_read = std::any_of(node->outputs.begin(), node->outputs.end(),
                                      [&](Value output) { return is_needed[static_cast<size_t>(output)]; });
     if (is_read || traits(node->op).has(kStateful)) {

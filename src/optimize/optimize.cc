@@ -5,7 +5,15 @@
 namespace thimble {
 
 void optimize(Module& module) {
-  for (Graph& graph : module.graphs) remove_dead_nodes(graph);
+  for (uint32_t index = 0; index < module.graphs.size(); ++index) {
+    remove_dead_nodes(module.graphs[index]);
+    Rewriter rewriter(module, index);
+    for (const Rewriter::Rule rule :
+         {sink_transpose, fold_padding, fuse_clamp, find_activation, fold_affine, fuse_clamp}) {
+      rewriter.apply(rule);
+    }
+    pack_weights(module.graphs[index]);
+  }
 }
 
 }  // namespace thimble
