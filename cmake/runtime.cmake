@@ -20,7 +20,6 @@ set_source_files_properties(${root}/src/api/version.cc PROPERTIES COMPILE_DEFINI
                             THIMBLE_VERSION="${PROJECT_VERSION}")
 set(THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-runtime>)
 
-if(kernel_sources)
 foreach(isa IN LISTS THIMBLE_ISAS)
   add_library(thimble-kernels-${isa} OBJECT ${kernel_sources})
   target_link_libraries(thimble-kernels-${isa} PRIVATE thimble-internal thimble-highway)
@@ -29,4 +28,3 @@ foreach(isa IN LISTS THIMBLE_ISAS)
   target_compile_definitions(thimble-kernels-${isa} PRIVATE HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
   list(APPEND THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-kernels-${isa}>)
 endforeach()
-endif()

@@ -49,8 +49,8 @@ Isa detect() { return Isa::kPortable; }
 }  // namespace
 
 const char* isa_name(Isa isa) {
-#define THIMBLE_X(enumerator, name) #name,
-  static constexpr char kNames[][12] = {THIMBLE_ISAS(THIMBLE_X)};
+#define THIMBLE_X(enumerator, name, unused) #name,
+  static constexpr char kNames[][12] = {THIMBLE_ISAS(THIMBLE_X, )};
 #undef THIMBLE_X
   return kNames[static_cast<size_t>(isa)];
 }

@@ -5,25 +5,26 @@
 
 #include "base/status.h"
 
-// The sets of this architecture, lowest first, as X(enumerator, name). cmake/isa.cmake has their compiler flags.
+// The sets of this architecture, lowest first, as X(enumerator, name, A). cmake/isa.cmake has their flags.
 #if defined(__x86_64__)
-#define THIMBLE_ISAS(X) X(kSse2, sse2) X(kSse4, sse4) X(kAvx2, avx2) X(kAvx512, avx512) X(kAvx512Vnni, avx512vnni)
+#define THIMBLE_ISAS(X, A) \
+  X(kSse2, sse2, A) X(kSse4, sse4, A) X(kAvx2, avx2, A) X(kAvx512, avx512, A) X(kAvx512Vnni, avx512vnni, A)
 #elif defined(__i386__)
-#define THIMBLE_ISAS(X) X(kSse2, sse2) X(kSse4, sse4)
+#define THIMBLE_ISAS(X, A) X(kSse2, sse2, A) X(kSse4, sse4, A)
 #elif defined(__aarch64__)
-#define THIMBLE_ISAS(X) X(kNeon, neon) X(kNeonDot, neondot)
+#define THIMBLE_ISAS(X, A) X(kNeon, neon, A) X(kNeonDot, neondot, A)
 #elif defined(__arm__)
-#define THIMBLE_ISAS(X) X(kPortable, portable) X(kNeon, neon)
+#define THIMBLE_ISAS(X, A) X(kPortable, portable, A) X(kNeon, neon, A)
 #else
-#define THIMBLE_ISAS(X) X(kPortable, portable)
+#define THIMBLE_ISAS(X, A) X(kPortable, portable, A)
 #endif
 
 namespace thimble {
 
 // A CPU that has one set has all those before it.
 enum class Isa : uint8_t {
-#define THIMBLE_X(enumerator, name) enumerator,
-  THIMBLE_ISAS(THIMBLE_X)
+#define THIMBLE_X(enumerator, name, unused) enumerator,
+  THIMBLE_ISAS(THIMBLE_X, )
 #undef THIMBLE_X
       kCount
 };

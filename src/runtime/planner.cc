@@ -88,7 +88,7 @@ const Node* Planner::available(int32_t index) const {
   const Node* node = &frame_.nodes_[index];
   const bool is_offered = node >= offered_.front() && node <= offered_.back() &&
                           frame_.facts(*node).role == Frame::Role::kStep && !has_only_empty_outputs(*node);
-  return is_offered && !is_covered(*node) ? node : nullptr;
+  return is_offered ? node : nullptr;
 }
 
 const Node* Planner::producer(const Tensor& tensor) const { return available(frame_.facts(&tensor).producer); }
@@ -98,10 +98,18 @@ const Node* Planner::sole_reader(const Tensor& tensor) const {
   return facts.readings == 1 && !facts.escapes ? available(facts.last_reader) : nullptr;
 }
 
+const Step* Planner::step_of(const Node& node) const {
+  const int32_t position = frame_.facts(node).position;
+  return position != Frame::kNone ? &steps_[position - stage_.first] : nullptr;
+}
+
 void Planner::add_step(const Step& step, std::span<const Node* const> nodes) {
   const Node* last = *std::max_element(nodes.begin(), nodes.end());
   const auto position = static_cast<int32_t>(last - frame_.nodes_.data());
-  for (const Node* node : nodes) frame_.node_facts_[node - frame_.nodes_.data()].position = position;
+  for (const Node* node : nodes) {
+    const int32_t before = std::exchange(frame_.node_facts_[node - frame_.nodes_.data()].position, position);
+    if (before != Frame::kNone) steps_[before - stage_.first] = {};
+  }
   steps_[position - stage_.first] = step;
   steps_[position - stage_.first].node = last;
 }

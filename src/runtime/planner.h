@@ -16,13 +16,16 @@ class Planner {
   // For steps' state: lasts until the stage is planned again.
   Pool& memory() const { return stage_.memory; }
 
-  // The node that makes a tensor, if it is among those being planned and no step covers it yet.
+  // The node that makes a tensor, if it is among those that the backend is planning.
   const Node* producer(const Tensor& tensor) const;
   // Likewise the node that reads a tensor, if it does so once and nothing else needs the tensor.
   const Node* sole_reader(const Tensor& tensor) const;
-  bool is_covered(const Node& node) const { return frame_.facts(node).position != Frame::kNone; }
+  // Null until a step covers the node.
+  const Step* step_of(const Node& node) const;
+  bool is_covered(const Node& node) const { return step_of(node) != nullptr; }
 
   // The step runs where the last of its nodes would have. A tensor that only passes between them gets no memory.
+  // It replaces any steps that covered them before, all of whose nodes it must cover.
   void add_step(const Step& step, std::span<const Node* const> nodes);
   // Some step needs this much of Context::thread_scratch.
   void need_scratch(uint64_t bytes) { scratch_per_thread_ = std::max(scratch_per_thread_, bytes); }

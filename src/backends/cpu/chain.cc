@@ -1,0 +1,233 @@
+#include "backends/cpu/chain.h"
+
+namespace thimble::cpu {
+namespace {
+
+constexpr int kMaxLayers = 8;
+// What a chain may keep in a core's second-level cache: its rings and weights.
+constexpr size_t kCacheBytes = 640 << 10;
+// Rings are made this large, if that takes no more than the above.
+constexpr size_t kRingBytes = 96 << 10;
+// A tensor smaller than this is in the cache anyway.
+constexpr size_t kLargeTensorBytes = 128 << 10;
+// Fewer pixels than this in a band leave too many tiles half empty.
+constexpr int kBandPixels = 48;
+// Threads both compute the rows at their border. This is the most that may cost.
+constexpr float kMaxRepeatedWork = 1.06F;
+
+struct Chain {
+  const Layer* layers[kMaxLayers] = {};
+  int count = 0;
+  std::span<const Node*> nodes;
+  int band_rows = 0;
+  int ring_rows[kMaxLayers] = {};        // of each layer's output, but for the last
+  size_t ring_offsets[kMaxLayers] = {};  // in the scratch; the last is where the layers' own starts
+  int parts = 1;
+  bool splits_channels = false;
+
+  const Layer& last() const { return *layers[count - 1]; }
+};
+
+Range needs(const Layer& layer, Range rows) {
+  if (rows.size() <= 0) return {};
+  if (layer.needs != nullptr) return layer.needs(layer, rows);
+  const Sweep& y = layer.y;
+  return {std::clamp(y.position(rows.first), 0, y.input),
+          std::clamp(y.position(rows.end - 1) + y.extent(), 0, y.input)};
+}
+
+// The output rows of each layer that these of the last one need.
+void trace(const Chain& chain, Range rows, Range* needed) {
+  needed[chain.count - 1] = rows;
+  for (int index = chain.count - 1; index > 0; --index) needed[index - 1] = needs(*chain.layers[index], needed[index]);
+}
+
+Rows image_rows(const Tensor& tensor, int image, int height, size_t row_bytes) {
+  return {tensor.as<std::byte>() + static_cast<size_t>(image) * height * row_bytes, row_bytes, 0, height};
+}
+
+void run_rows(const Chain& chain, int image, Range rows, Range channels, std::byte* scratch) {
+  const Layer& head = *chain.layers[0];
+  const Layer& last = chain.last();
+  Rows images[kMaxLayers + 1];
+  int done[kMaxLayers];
+  images[0] = image_rows(*head.input, image, head.y.input, head.in_row_bytes);
+  for (int index = 0; index < chain.count; ++index) {
+    images[index + 1] = {scratch + chain.ring_offsets[index], chain.layers[index]->out_row_bytes, 0,
+                         chain.ring_rows[index]};
+    done[index] = 0;
+  }
+  images[chain.count] = image_rows(*last.output, image, last.y.output, last.out_row_bytes);
+  scratch += chain.ring_offsets[chain.count - 1];
+
+  for (int row = rows.first; row < rows.end; row += std::min(chain.band_rows, rows.end - row)) {
+    Range needed[kMaxLayers];
+    trace(chain, {row, row + std::min(chain.band_rows, rows.end - row)}, needed);
+    for (int index = 0; index < chain.count; ++index) {
+      const Layer& layer = *chain.layers[index];
+      const bool is_last = index == chain.count - 1;
+      Rows& output = images[index + 1];
+      const Range wanted = needed[index];
+      if (wanted.size() <= 0) continue;
+      if (!is_last && wanted.first >= done[index]) output.first = wanted.first;
+      if (wanted.first - output.first >= output.count) output.first += output.count;
+      for (int first = std::max(wanted.first, done[index]); first < wanted.end; first = done[index]) {
+        const bool wraps = first - output.first < output.count && wanted.end - output.first > output.count;
+        done[index] = wraps ? output.first + output.count : wanted.end;
+        layer.compute(layer, {images[index],
+                              output[first],
+                              image,
+                              {first, done[index]},
+                              is_last ? channels : Range{0, layer.out_channels},
+                              scratch});
+      }
+    }
+  }
+}
+
+Status run_chain(const Step& step, Context& context) {
+  const auto& chain = *static_cast<const Chain*>(step.state);
+  const Layer& last = chain.last();
+  const int height = last.y.output;
+  context.threads.run(chain.parts, [&](int part, int thread) {
+    Range rows = {0, last.batch * height};
+    Range channels = {0, last.out_channels};
+    if (chain.splits_channels) {
+      channels = share(channels.end, part, chain.parts, kChannelGranule);
+    } else {
+      rows = share(rows.end, part, chain.parts);
+    }
+    for (int image = rows.first / height; image * height < rows.end; ++image) {
+      const int top = image * height;
+      run_rows(chain, image, {std::max(rows.first - top, 0), std::min(rows.end - top, height)}, channels,
+               context.thread_scratch(thread));
+    }
+  });
+  return {};
+}
+
+float cycles(const Chain& chain, Range rows) {
+  Range needed[kMaxLayers];
+  trace(chain, rows, needed);
+  float total = 0;
+  for (int index = 0; index < chain.count; ++index) {
+    total += chain.layers[index]->cycles_per_row * static_cast<float>(needed[index].size());
+  }
+  return total;
+}
+
+// Sizes the rings for bands of this height, and gives their bytes.
+uint64_t lay_out_rings(Chain& chain, int band_rows) {
+  const int height = chain.last().y.output;
+  chain.band_rows = band_rows = std::min(band_rows, height);
+  std::fill_n(chain.ring_rows, kMaxLayers, 0);
+  for (int row = 0; row + band_rows <= height && chain.count > 1; ++row) {
+    Range needed[kMaxLayers];
+    trace(chain, {row, row + band_rows}, needed);
+    for (int index = 0; index < chain.count; ++index) {
+      chain.ring_rows[index] = std::max(chain.ring_rows[index], needed[index].size());
+    }
+  }
+  uint64_t bytes = 0;
+  for (int index = 0; index < chain.count - 1; ++index) {
+    bytes += round_up<uint64_t>(uint64_t{chain.layers[index]->out_row_bytes} * chain.ring_rows[index], os::kAlignment);
+    chain.ring_offsets[index + 1] = static_cast<size_t>(bytes);
+  }
+  return bytes;
+}
+
+// Chooses the bands and the threads' shares, and gives the bytes of the rings.
+uint64_t settle(Chain& chain, int threads) {
+  const Layer& last = chain.last();
+  const int height = last.y.output;
+  const int rows = last.batch * height;
+  chain.parts = worthwhile_threads(cycles(chain, {0, height}) * static_cast<float>(last.batch), threads);
+  // Each thread reads all of what is not split.
+  chain.splits_channels = chain.count == 1 && last.splits_channels && last.out_channels >= 2 * kChannelGranule &&
+                          (last.weight_bytes > 2 * last.input->bytes() || rows < chain.parts);
+  chain.parts = std::min(chain.parts, chain.splits_channels ? last.out_channels / kChannelGranule : rows);
+
+  int band_rows = chain.count == 1 ? height : ceil_div(kBandPixels, last.x.output);
+  uint64_t bytes = lay_out_rings(chain, band_rows);
+  while (band_rows < height && 2 * bytes <= kRingBytes)
+    bytes = lay_out_rings(chain, band_rows += std::min(band_rows, height - band_rows));
+  return bytes;
+}
+
+// Whether a chain is better than one without its last layer, followed by that alone.
+bool is_worth_joining(Chain& joined, const Chain& before, int threads) {
+  const Layer& layer = *joined.layers[before.count];
+  const Layer& feeder = before.last();
+  if (feeder.batch != layer.batch || feeder.y.output != layer.y.input || before.splits_channels) return false;
+  uint64_t kept = settle(joined, threads);
+  for (int index = 0; index < joined.count; ++index) kept += joined.layers[index]->weight_bytes;
+  if (kept > kCacheBytes) return false;
+
+  const int height = joined.last().y.output;
+  const int parts = ceil_div(joined.parts, layer.batch);
+  float longest = 0;
+  for (int part = 0; part < parts; ++part) longest = std::max(longest, cycles(joined, share(height, part, parts)));
+  const float fair =
+      cycles(joined, {0, height}) * static_cast<float>(ceil_div(height, parts)) / static_cast<float>(height);
+  if (longest > kMaxRepeatedWork * fair) return false;
+  // With threads, joining also saves a wait.
+  return layer.input->bytes() >= kLargeTensorBytes ||
+         (joined.parts > 1 && layer.weight_bytes <= 2 * layer.input->bytes());
+}
+
+const Chain* feeding_chain(const Planner& planner, const Layer& layer, const Node& reader) {
+  const Node* maker = planner.producer(*layer.input);
+  if (maker == nullptr || planner.sole_reader(*layer.input) != &reader) return nullptr;
+  const Step* step = planner.step_of(*maker);
+  return step != nullptr && step->run == run_chain ? static_cast<const Chain*>(step->state) : nullptr;
+}
+
+Status join_names(Planner& planner, const Chain& chain, const char*& name) {
+  name = chain.layers[0]->kernel;
+  if (chain.count == 1) return {};
+  Text text;
+  for (int index = 0; index < chain.count; ++index)
+    text.format(index == 0 ? "{}" : "+{}", {chain.layers[index]->kernel});
+  char* kept = nullptr;
+  THIMBLE_TRY(planner.memory().make(kept, text.size() + 1));
+  copy_bytes(kept, text.c_str(), text.size());
+  name = kept;
+  return {};
+}
+
+}  // namespace
+
+void connect(Layer& layer, const Tensor& input, const Tensor& output) {
+  layer.input = &input;
+  layer.output = &output;
+  layer.in_row_bytes = static_cast<size_t>(layer.x.input) * layer.in_channels * element_size(input.type);
+  layer.out_row_bytes = static_cast<size_t>(layer.x.output) * layer.out_channels * element_size(output.type);
+}
+
+Status add_layer(Planner& planner, const Fused& fused, const Layer& layer, const Layer* then) {
+  Chain* chain = nullptr;
+  THIMBLE_TRY(planner.memory().make(chain));
+  const auto extend = [&](const Chain& start) {
+    *chain = start;
+    chain->layers[chain->count++] = &layer;
+    if (then != nullptr) chain->layers[chain->count++] = then;
+    return true;
+  };
+  const Chain* before = feeding_chain(planner, layer, *fused.nodes[0]);
+  const bool joins = before != nullptr && before->count + 2 <= kMaxLayers && extend(*before) &&
+                     is_worth_joining(*chain, *before, planner.threads());
+  if (!joins) extend({});
+
+  const uint64_t ring_bytes = settle(*chain, planner.threads());
+  for (int index = 0; index < chain->count; ++index)
+    planner.need_scratch(ring_bytes + chain->layers[index]->scratch_bytes);
+  const std::span<const Node*> earlier = chain->nodes;
+  THIMBLE_TRY(planner.memory().make(chain->nodes, earlier.size() + fused.count));
+  std::copy_n(fused.nodes, fused.count, std::copy(earlier.begin(), earlier.end(), chain->nodes.begin()));
+  const char* name = nullptr;
+  THIMBLE_TRY(join_names(planner, *chain, name));
+  planner.add_step({name, run_chain, chain}, chain->nodes);
+  return {};
+}
+
+}  // namespace thimble::cpu

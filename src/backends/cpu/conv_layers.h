@@ -1,0 +1,88 @@
+// What the convolution kernels are given.
+//
+// Float and 8-bit kernels are the same code on 32-bit words. A float word is one number. An 8-bit kernel's word holds
+// the two or four numbers that one lane of the CPU's dot-product instruction takes, and it stages its input that way.
+#pragma once
+
+#include "backends/cpu/layer.h"
+
+namespace thimble::cpu {
+
+// How a word holds 8-bit values.
+struct DotFormat {
+  int depth;       // 4 bytes, or 2 int16s that have their zero points taken off
+  uint8_t offset;  // with bytes, 0 if activations are unsigned and 0x80 if signed; weights are signed
+};
+
+constexpr DotFormat dot_format([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__)
+  if (isa == Isa::kAvx512Vnni) return {4, 0};
+#elif defined(__aarch64__)
+  if (isa == Isa::kNeonDot) return {4, 0x80};
+#endif
+  return {2, 0};
+}
+
+// What happens to a sum on its way to memory, in the order of these fields. Arrays have one entry for each channel.
+struct Epilogue {
+  const void* bias = nullptr;     // float or int32: the sum starts from it
+  const float* scales = nullptr;  // 8-bit: to output steps
+  bool clamps = false;            // 8-bit always does
+  Bounds bounds;
+
+  void* const* residual = nullptr;  // where the address of an image to add is kept
+  int residual_channels = 0;        // it counts as zero in the rest
+  ByteCode residual_code;
+  float own_scale = 0;  // 8-bit: as in QuantizedBinary
+  float residual_scale = 0;
+  bool clamps_sum = false;
+  Bounds sum_bounds;
+
+  const float* slopes = nullptr;  // float: PReLU
+  bool hard_swish = false;
+};
+
+struct WeightedLayer : Layer {
+  const std::byte* weights = nullptr;
+  Epilogue epilogue;
+  ByteCode input_code;
+  int padded_width = 0;  // of staged rows
+};
+
+// A matrix product whose rows are windows of the input. The weights are [group, panel, segment, word, kPanelWidth].
+struct ConvLayer : WeightedLayer {
+  int groups = 1;
+  // A window is some runs of adjacent elements.
+  std::span<size_t> segments;  // their distances in bytes from the window's start
+  int segment_length = 0;
+  int segment_words = 0;
+  // If not 0, the input is copied with its padding, for this many output rows at a time.
+  int staged_rows = 0;
+  // 8-bit: every weight is this much more than the stored one.
+  int32_t weight_excess = 0;
+};
+
+// The weights are [part, plane, x tap, channel] words, with the channels rounded up to kChannelGranule. A plane is one
+// y tap in float, and DotFormat::depth of them in 8-bit. A weight too large for a byte is the sum of several parts.
+struct DepthwiseLayer : WeightedLayer {
+  int planes = 0;
+  int parts = 1;
+  const std::byte* zero_row = nullptr;  // 8-bit: an input row of zero points
+};
+
+// A row of input and its weights. Depthwise kernels keep one for each part and plane in their scratch, then a word
+// for each x tap, and then the staged planes.
+struct TapRow {
+  const std::byte* input;
+  const std::byte* weights;
+};
+
+// A kernel may write or read this far past what it stages.
+inline constexpr size_t kStagingSlack = 320;
+
+THIMBLE_PER_ISA(conv_f32, void(const Layer&, const Band&))
+THIMBLE_PER_ISA(conv_q8, void(const Layer&, const Band&))
+THIMBLE_PER_ISA(depthwise_f32, void(const Layer&, const Band&))
+THIMBLE_PER_ISA(depthwise_q8, void(const Layer&, const Band&))
+
+}  // namespace thimble::cpu

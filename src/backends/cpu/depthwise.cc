@@ -1,0 +1,114 @@
+// Plans Conv with one input and one output in each group.
+#include "backends/cpu/weighted.h"
+
+namespace thimble::cpu {
+namespace {
+
+bool accepts(const Node& node, Numbers numbers) {
+  if (node.op != Op::kConv || !has_tuned_weights(node, numbers)) return false;
+  const Shape& filter = node.input(1).shape;
+  return filter.back() == 1 && filter[0] == node.attrs<ConvAttrs>().groups;
+}
+
+uint64_t weight_bytes(const ConvGeometry& geometry, const DepthwiseLayer& layer) {
+  return uint64_t{4} * layer.parts * layer.planes * geometry.x.taps *
+         round_up<int64_t>(geometry.groups, kChannelGranule);
+}
+
+std::byte* word_at(std::byte* weights, const ConvGeometry& geometry, int tap_row, int column, int channel) {
+  const size_t tap = static_cast<size_t>(tap_row) * geometry.x.taps + column;
+  return weights + 4 * (tap * round_up<size_t>(geometry.groups, kChannelGranule) + channel);
+}
+
+void pack_floats(const ConvTask& task, std::byte* weights) {
+  for (int channel = 0; channel < task.geometry.groups; ++channel) {
+    for (int tap = 0; tap < task.geometry.depth(); ++tap) {
+      *reinterpret_cast<float*>(word_at(weights, task.geometry, 0, tap, channel)) = task.real_weight(channel, tap);
+    }
+  }
+}
+
+void pack_bytes(const ConvTask& task, const DepthwiseLayer& layer, int depth, std::byte* weights, int32_t* sums) {
+  const ConvGeometry& geometry = task.geometry;
+  for (int channel = 0; channel < geometry.groups; ++channel) {
+    for (int row = 0, tap = 0; row < geometry.y.taps; ++row) {
+      for (int column = 0; column < geometry.x.taps; ++column) {
+        int32_t rest = task.integer_weight(channel, tap++);
+        sums[channel] = static_cast<int32_t>(static_cast<uint32_t>(sums[channel]) + rest);
+        for (int part = 0; rest != 0; ++part) {
+          const int32_t piece = depth == 4 ? std::clamp(rest, INT8_MIN, INT8_MAX) : rest;
+          put_weight(word_at(weights, geometry, part * layer.planes + row / depth, column, channel), depth, row % depth,
+                     piece);
+          rest -= piece;
+        }
+      }
+    }
+  }
+}
+
+// How many bytes it takes to add up to any weight that the filter's zero point allows.
+int byte_parts(const ByteCode& code) { return code.zero == 0x80 ? 1 : (code.zero == 0 ? 3 : 2); }
+
+Status finish(Planner& planner, const Fused& fused, DepthwiseLayer& layer, uint64_t staged_bytes) {
+  const uint64_t tap_rows = static_cast<uint64_t>(layer.parts) * layer.planes;
+  layer.scratch_bytes =
+      round_up<uint64_t>(tap_rows * sizeof(TapRow) + uint64_t{4} * layer.x.taps, os::kAlignment) + staged_bytes;
+  const float vectors =
+      static_cast<float>(layer.x.output) * static_cast<float>(ceil_div(layer.out_channels, kChannelGranule));
+  layer.cycles_per_row = vectors * (3 + static_cast<float>(tap_rows) * static_cast<float>(layer.x.taps) / 2);
+  return add_layer(planner, fused, layer);
+}
+
+}  // namespace
+
+bool accepts_depthwise_f32(const Node& node) { return accepts(node, Numbers::kFloat); }
+bool accepts_depthwise_q8(const Node& node) { return accepts(node, Numbers::kQuantized); }
+
+Status plan_depthwise_f32(Planner& planner, const Node& node) {
+  ConvTask task;
+  THIMBLE_TRY(task.settle(node));
+  DepthwiseLayer* layer = nullptr;
+  THIMBLE_TRY(planner.memory().make(layer));
+  layer->kernel = "depthwise_f32";
+  layer->compute = depthwise_f32_for(planner.isa());
+  layer->planes = task.geometry.y.taps;
+  layer->weight_bytes = static_cast<size_t>(weight_bytes(task.geometry, *layer));
+  THIMBLE_TRY(planner.derive(
+      node.input(1), kFloatDepthwise, weight_bytes(task.geometry, *layer),
+      [&](std::byte* weights) { pack_floats(task, weights); }, layer->weights));
+  Fused fused;
+  THIMBLE_TRY(plan_weighted_f32(planner, task, *layer, fused));
+  return finish(planner, fused, *layer, 0);
+}
+
+Status plan_depthwise_q8(Planner& planner, const Node& node) {
+  ConvTask task;
+  THIMBLE_TRY(task.settle(node));
+  DepthwiseLayer* layer = nullptr;
+  THIMBLE_TRY(planner.memory().make(layer));
+  layer->kernel = "depthwise_q8";
+  layer->compute = depthwise_q8_for(planner.isa());
+  const int depth = dot_format(planner.isa()).depth;
+  layer->planes = ceil_div(task.geometry.y.taps, depth);
+  layer->parts = depth == 4 ? byte_parts(task.filter_code) : 1;
+  const uint64_t bytes = weight_bytes(task.geometry, *layer);
+  layer->weight_bytes = static_cast<size_t>(bytes);
+  const auto pack = [&](std::byte* weights) {
+    pack_bytes(task, *layer, depth, weights, reinterpret_cast<int32_t*>(weights + bytes));
+  };
+  THIMBLE_TRY(planner.derive(node.input(1), kDotDepthwise | depth, bytes + uint64_t{4} * task.geometry.groups, pack,
+                             layer->weights));
+  Fused fused;
+  THIMBLE_TRY(plan_weighted_q8(planner, task, reinterpret_cast<const int32_t*>(layer->weights + bytes), *layer, fused));
+
+  std::byte* zero_row = nullptr;
+  THIMBLE_TRY(planner.memory().make(zero_row, layer->in_row_bytes));
+  std::fill_n(zero_row, layer->in_row_bytes, static_cast<std::byte>(node.input(0).quantization.zero_point()));
+  layer->zero_row = zero_row;
+  const Shape staged = {layer->planes, layer->padded_width, layer->in_channels};
+  THIMBLE_REQUIRE(staged.is_valid(), "the padded input {} is too large", staged);
+  return finish(planner, fused, *layer,
+                4 * static_cast<uint64_t>(staged.elements()) + layer->planes * (kStagingSlack + os::kAlignment));
+}
+
+}  // namespace thimble::cpu

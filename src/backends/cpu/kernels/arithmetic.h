@@ -1,0 +1,246 @@
+// The two kinds of arithmetic that convolution kernels are written over: how words multiply, and how sums are stored.
+#pragma once
+
+#include "backends/cpu/conv_layers.h"
+#include "backends/cpu/kernels/vector.h"
+
+namespace thimble::cpu::THIMBLE_ISA {
+namespace {
+
+// Where the sums of some evenly spaced pixels go.
+struct Place {
+  std::byte* output;  // channel 0 of the first pixel
+  size_t output_step;
+  const std::byte* residual;
+  size_t residual_step;
+
+  Place operator+(size_t pixels) const {
+    return {output + pixels * output_step, output_step, residual + pixels * residual_step, residual_step};
+  }
+};
+
+// Of the band's first pixel.
+inline Place place_of(const WeightedLayer& layer, const Band& band, size_t element_size) {
+  const Epilogue& epilogue = layer.epilogue;
+  Place place = {band.output, layer.out_channels * element_size, nullptr, epilogue.residual_channels * element_size};
+  if (place.residual_step != 0) {
+    const size_t pixel = (static_cast<size_t>(band.image) * layer.y.output + band.rows.first) * layer.x.output;
+    place.residual = static_cast<const std::byte*>(*epilogue.residual) + pixel * place.residual_step;
+  }
+  return place;
+}
+
+// Calls body(sum, address) for the first `pixels` of the sums, at addresses `step` apart.
+template <class Sum, int kCount, class Byte, class Body>
+THIMBLE_INLINE void for_pixels(Sum (&sums)[kCount], int pixels, Byte* address, size_t step, const Body& body) {
+  THIMBLE_UNROLL
+  for (int index = 0; index < kCount; ++index) {
+    if (index == 0 || index < pixels) body(sums[index], address + index * step);
+  }
+}
+
+template <class Sum, int kCount, class Body>
+THIMBLE_INLINE void for_sums(Sum (&sums)[kCount], const Body& body) {
+  THIMBLE_UNROLL
+  for (Sum& sum : sums) body(sum);
+}
+
+THIMBLE_INLINE Whole at_most_lanes(Whole lanes, int /*limit*/) { return lanes; }
+THIMBLE_INLINE size_t at_most_lanes(size_t lanes, int limit) { return std::min(lanes, static_cast<size_t>(limit)); }
+
+struct FloatArithmetic {
+  using Vector = Floats;
+  static constexpr auto kTag = kFloats;
+  static constexpr int kDepth = 1;
+  static constexpr size_t kElementSize = sizeof(float);
+
+  THIMBLE_INLINE static Floats multiply_add(Floats inputs, Floats weights, Floats sums) {
+    return hn::MulAdd(inputs, weights, sums);
+  }
+
+  // Runs the epilogue on one vector of channels of some pixels, and stores them.
+  template <int kCount, class Lanes>
+  THIMBLE_INLINE static void finish(Floats (&sums)[kCount], const Epilogue& epilogue, const Place& place, int pixels,
+                                    size_t channel, Lanes lanes) {
+    const auto clamp_all = [&](const Bounds& bounds) THIMBLE_LAMBDA {
+      const Clamper clamp(bounds);
+      for_sums(sums, [&](Floats& sum) THIMBLE_LAMBDA { sum = clamp(sum); });
+    };
+    if (epilogue.clamps) clamp_all(epilogue.bounds);
+    if (const int left = epilogue.residual_channels - static_cast<int>(channel); left > 0) {
+      const auto residual_lanes = at_most_lanes(lanes, left);
+      for_pixels(sums, pixels, place.residual + 4 * channel, place.residual_step,
+                 [&](Floats& sum, const std::byte* from)
+                     THIMBLE_LAMBDA { sum = hn::Add(sum, load(kFloats, from, residual_lanes)); });
+    }
+    if (epilogue.clamps_sum) clamp_all(epilogue.sum_bounds);
+    if (epilogue.slopes != nullptr) {
+      const Floats slopes = load(kFloats, epilogue.slopes + channel);
+      for_sums(sums, [&](Floats& sum) THIMBLE_LAMBDA { sum = prelu(sum, slopes); });
+    } else if (epilogue.hard_swish) {
+      for_sums(sums, [&](Floats& sum) THIMBLE_LAMBDA { sum = hard_swish(sum); });
+    }
+    for_pixels(sums, pixels, place.output + 4 * channel, place.output_step,
+               [&](Floats& sum, std::byte* to) THIMBLE_LAMBDA { store(kFloats, sum, to, lanes); });
+  }
+};
+
+// No partial sum is narrower than 32 bits, so nothing saturates.
+struct DotArithmetic {
+  using Vector = Ints;
+  static constexpr auto kTag = kInts;
+  static constexpr size_t kElementSize = 1;
+  static constexpr DotFormat kFormat = dot_format(kIsa);
+  static constexpr int kDepth = kFormat.depth;
+
+  THIMBLE_INLINE static Ints multiply_add(Ints inputs, Ints weights, Ints sums) {
+#if HWY_ARCH_X86_64 && defined(__AVX512VNNI__)
+    // Highway keeps this instruction for CPUs that have much more besides.
+    return kDepth == 4 ? Ints{_mm512_dpbusd_epi32(sums.raw, inputs.raw, weights.raw)}
+                       : multiply_add_pairs(inputs, weights, sums);
+#else
+    if constexpr (kDepth == 2) return multiply_add_pairs(inputs, weights, sums);
+    const hn::ScalableTag<int8_t> bytes;
+    return hn::SumOfMulQuadAccumulate(kInts, hn::BitCast(bytes, weights), hn::BitCast(bytes, inputs), sums);
+#endif
+  }
+
+  template <int kCount, class Lanes>
+  THIMBLE_INLINE static void finish(Ints (&sums)[kCount], const Epilogue& epilogue, const Place& place, int pixels,
+                                    size_t channel, Lanes lanes) {
+    const Floats scales = load(kFloats, epilogue.scales + channel);
+    Floats steps[kCount];
+    THIMBLE_UNROLL
+    for (int index = 0; index < kCount; ++index) steps[index] = hn::Mul(hn::ConvertTo(kFloats, sums[index]), scales);
+    const Bounds* bounds = &epilogue.bounds;
+    if (epilogue.residual != nullptr) {
+      add_residual(steps, epilogue, place, pixels, channel, lanes);
+      bounds = &epilogue.sum_bounds;
+    }
+    const Clamper clamp(*bounds);
+    for_pixels(steps, pixels, place.output + channel, place.output_step,
+               [&](Floats& value, std::byte* to)
+                   THIMBLE_LAMBDA { store_low_bytes(clamp.requantize(value), to, lanes); });
+  }
+
+ private:
+  THIMBLE_INLINE static Ints multiply_add_pairs(Ints inputs, Ints weights, Ints sums) {
+    const hn::ScalableTag<int16_t> halves;
+    return hn::Add(sums, hn::WidenMulPairwiseAdd(kInts, hn::BitCast(halves, inputs), hn::BitCast(halves, weights)));
+  }
+
+  template <int kCount, class Lanes>
+  THIMBLE_INLINE static void add_residual(Floats (&steps)[kCount], const Epilogue& epilogue, const Place& place,
+                                          int pixels, size_t channel, Lanes lanes) {
+    const Clamper clamp(epilogue.bounds);
+    const Floats own_scale = splat(epilogue.own_scale);
+    for_sums(steps, [&](Floats& value) THIMBLE_LAMBDA {
+      value = hn::Mul(hn::Sub(hn::Add(clamp(value), splat(kRounder)), splat(kRounder)), own_scale);
+    });
+    const int left = epilogue.residual_channels - static_cast<int>(channel);
+    if (left <= 0) return;
+    const ByteReader reader(epilogue.residual_code);
+    const Floats scale = hn::IfThenElseZero(hn::FirstN(kFloats, left), splat(epilogue.residual_scale));
+    const auto residual_lanes = at_most_lanes(lanes, left);
+    for_pixels(steps, pixels, place.residual + channel, place.residual_step,
+               [&](Floats& value, const std::byte* from)
+                   THIMBLE_LAMBDA { value = hn::Add(value, hn::Mul(reader.floats(from, residual_lanes), scale)); });
+  }
+};
+
+// For the ragged edge on CPUs with no masks. `sums` is [vector, pixel].
+template <class Arithmetic>
+[[gnu::noinline]] void finish_slowly(const typename Arithmetic::Vector* sums, int pixel_stride,
+                                     const Epilogue& epilogue, const Place& place, int pixels, size_t channel,
+                                     int channels) {
+  THIMBLE_KEEP_LOOP
+  for (int done = 0; done < channels; done += kLanes, sums += pixel_stride) {
+    THIMBLE_KEEP_LOOP
+    for (int pixel = 0; pixel < pixels; ++pixel) {
+      typename Arithmetic::Vector one[] = {sums[pixel]};
+      Arithmetic::finish(one, epilogue, place + pixel, 1, channel + done, static_cast<size_t>(channels - done));
+    }
+  }
+}
+
+// Finishes the first `channels` channels of the first `pixels` pixels of a tile.
+template <class Arithmetic, int kVectors, int kCount>
+THIMBLE_INLINE void finish_tile(typename Arithmetic::Vector (&sums)[kVectors][kCount], const Epilogue& epilogue,
+                                const Place& place, int pixels, size_t channel, int channels) {
+  if constexpr (!kHasMasks) {
+    const int residual_left = epilogue.residual_channels - static_cast<int>(channel);
+    if (channels % kLanes != 0 || (residual_left > 0 && residual_left < channels && residual_left % kLanes != 0))
+        [[unlikely]] {
+      typename Arithmetic::Vector copy[kVectors * kCount];
+      THIMBLE_UNROLL
+      for (int index = 0; index < kVectors * kCount; ++index) copy[index] = sums[index / kCount][index % kCount];
+      return finish_slowly<Arithmetic>(copy, kCount, epilogue, place, pixels, channel, channels);
+    }
+  }
+  THIMBLE_UNROLL
+  for (int vector = 0; vector < kVectors; ++vector) {
+    const int left = channels - vector * kLanes;
+    if constexpr (kHasMasks) {
+      const size_t lanes = vector + 1 < kVectors ? kLanes : static_cast<size_t>(left);
+      Arithmetic::finish(sums[vector], epilogue, place, pixels, channel + vector * kLanes, lanes);
+    } else if (vector == 0 || left > 0) {
+      Arithmetic::finish(sums[vector], epilogue, place, pixels, channel + vector * kLanes, Whole());
+    }
+  }
+}
+
+// Turns 8-bit elements into what a DotArithmetic word holds.
+struct Stager {
+  static constexpr int kDepth = DotArithmetic::kDepth;
+  using Element = std::conditional_t<kDepth == 4, uint8_t, int16_t>;
+  static constexpr hn::ScalableTag<Element> kTag = {};
+  static constexpr hn::Rebind<uint8_t, hn::ScalableTag<Element>> kSource = {};
+  static constexpr size_t kStep = hn::MaxLanes(kTag);
+
+  explicit Stager(const ByteCode& code)
+      : flip(hn::Set(kSource, code.flip ^ DotArithmetic::kFormat.offset)),
+        zero(hn::Set(kTag, static_cast<Element>(code.zero ^ DotArithmetic::kFormat.offset))) {}
+
+  template <class Lanes>
+  THIMBLE_INLINE hn::Vec<decltype(kTag)> operator()(const std::byte* from, Lanes lanes) const {
+    return widen(kTag, hn::Xor(load(kSource, from, lanes), flip));
+  }
+  // What stands for a real zero.
+  hn::Vec<decltype(kTag)> padding() const { return kDepth == 4 ? zero : hn::Zero(kTag); }
+
+  hn::Vec<decltype(kSource)> flip;
+  hn::Vec<decltype(kTag)> zero;
+
+ private:
+  template <class Tag, class Bytes>
+  THIMBLE_INLINE auto widen(Tag tag, Bytes bytes) const {
+    if constexpr (sizeof(hn::TFromD<Tag>) == 1) {
+      return bytes;
+    } else {
+      return hn::Sub(hn::PromoteTo(tag, bytes), zero);
+    }
+  }
+};
+
+// Fills whole vectors, so it may write past the end. Gives the end.
+template <class Tag>
+THIMBLE_INLINE std::byte* fill(Tag tag, hn::Vec<Tag> value, std::byte* to, size_t bytes) {
+  THIMBLE_KEEP_LOOP
+  for (size_t done = 0; done < bytes; done += sizeof(value)) store(tag, value, to + done);
+  return to + bytes;
+}
+
+// How a staged row's pixels divide into padding and input.
+struct PaddedRow {
+  explicit PaddedRow(const WeightedLayer& layer)
+      : before(std::min(layer.x.pad_before, layer.padded_width)),
+        inside(std::min<size_t>(layer.x.input, layer.padded_width - before)),
+        after(layer.padded_width - before - inside) {}
+
+  size_t before;
+  size_t inside;
+  size_t after;
+};
+
+}  // namespace
+}  // namespace thimble::cpu::THIMBLE_ISA

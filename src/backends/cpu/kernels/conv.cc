@@ -1,0 +1,239 @@
+// Dense and grouped convolution, as a matrix product of windows and panels of weights.
+#include "backends/cpu/kernels/arithmetic.h"
+#include "ops/tensor.h"
+
+namespace thimble::cpu::THIMBLE_ISA {
+namespace {
+
+constexpr int kPanelVectors = kPanelWidth / kLanes;
+constexpr size_t kPanelRowBytes = 4 * kPanelWidth;
+constexpr int kRegisters = kHasMasks || HWY_ARCH_ARM_A64 ? 32 : 16;
+// A tile's sums take three quarters of the registers, or half where multiplying needs some of its own.
+constexpr int kTilePanels = kLanes == 16 ? 3 : 1;
+template <class Arithmetic>
+constexpr int kTilePixels = kLanes == 16       ? 8
+                            : kLanes == 8      ? (Arithmetic::kDepth == 2 ? 5 : 6)
+                            : kRegisters == 32 ? (Arithmetic::kDepth == 2 ? 4 : 6)
+                                               : 2;
+// Pixels are taken in blocks, whose windows stay in the cache while all the panels go by.
+constexpr int kBlockTiles = 8;
+constexpr int kMaxBlockPixels = 8 * kBlockTiles;
+
+struct Block {
+  const ConvLayer* layer;
+  size_t panel_bytes;
+  Place place;
+  int pixels;
+  const std::byte* windows[kMaxBlockPixels + 8];  // past the last pixel, a tile's worth of copies of it
+  int32_t excesses[kMaxBlockPixels + 8];          // ConvLayer::weight_excess times the window's sum
+};
+
+// Some adjacent panels.
+struct Columns {
+  const std::byte* weights;
+  size_t channel;
+  int channels;
+};
+
+template <class Arithmetic, int kPixels, int kPanels>
+[[gnu::noinline]] void multiply_tiles(const Block& block, const Columns& columns, int first, int end) {
+  using Vector = typename Arithmetic::Vector;
+  using Word = hn::TFromV<Vector>;
+  constexpr int kVectors = kPanels * kPanelVectors;
+  constexpr auto kTag = Arithmetic::kTag;
+  const ConvLayer& layer = *block.layer;
+  THIMBLE_KEEP_LOOP
+  for (int pixel = first; pixel < end; pixel += kPixels) {
+    Vector sums[kVectors][kPixels];
+    THIMBLE_UNROLL
+    for (int vector = 0; vector < kVectors; ++vector) {
+      const Vector bias = load(kTag, static_cast<const Word*>(layer.epilogue.bias) + columns.channel + vector * kLanes);
+      for_sums(sums[vector], [&](Vector& sum) THIMBLE_LAMBDA { sum = bias; });
+    }
+    if constexpr (Arithmetic::kDepth == 4) {
+      if (layer.weight_excess != 0) {
+        THIMBLE_UNROLL
+        for (int row = 0; row < kPixels; ++row) {
+          const Ints excess = hn::Set(kInts, block.excesses[pixel + row]);
+          THIMBLE_UNROLL
+          for (auto& column : sums) column[row] = hn::Add(column[row], excess);
+        }
+      }
+    }
+
+    const std::byte* windows[kPixels];
+    THIMBLE_UNROLL
+    for (int row = 0; row < kPixels; ++row) windows[row] = block.windows[pixel + row];
+    const std::byte* weights = columns.weights;
+    const size_t panel_bytes = block.panel_bytes;
+    const size_t* segment = layer.segments.data();
+    THIMBLE_KEEP_LOOP
+    do {
+      size_t at = *segment;
+      const size_t segment_end = at + size_t{4} * layer.segment_words;
+      THIMBLE_KEEP_LOOP
+      do {
+        Vector panel[kVectors];
+        THIMBLE_UNROLL
+        for (int vector = 0; vector < kVectors; ++vector) {
+          panel[vector] =
+              load(kTag, weights + vector / kPanelVectors * panel_bytes + vector % kPanelVectors * sizeof(Vector));
+        }
+        THIMBLE_UNROLL
+        for (int row = 0; row < kPixels; ++row) {
+          Word word;
+          __builtin_memcpy(&word, windows[row] + at, sizeof(word));
+          const Vector input = hn::Set(kTag, word);
+          THIMBLE_UNROLL
+          for (int vector = 0; vector < kVectors; ++vector) {
+            sums[vector][row] = Arithmetic::multiply_add(input, panel[vector], sums[vector][row]);
+          }
+        }
+        weights += kPanelRowBytes;
+        at += sizeof(Word);
+      } while (at != segment_end);
+    } while (++segment != layer.segments.data() + layer.segments.size());
+    finish_tile<Arithmetic>(sums, layer.epilogue, block.place + pixel, end - pixel, columns.channel, columns.channels);
+  }
+}
+
+template <class Arithmetic, int kPanels>
+void multiply_columns(const Block& block, const Columns& columns) {
+  constexpr int kPixels = kTilePixels<Arithmetic>;
+  // A lone tile of one pixel takes about as long as three pixels of a full one.
+  constexpr int kFew = kLanes == 16 ? 4 : 2;
+  const int spare = block.pixels % kPixels <= kFew ? block.pixels % kPixels : 0;
+  const int bulk = block.pixels - spare;
+  if (bulk > 0) multiply_tiles<Arithmetic, kPixels, kPanels>(block, columns, 0, bulk);
+  if constexpr (kLanes == 16) {
+    if (spare > 1) return multiply_tiles<Arithmetic, kFew, kPanels>(block, columns, bulk, block.pixels);
+  }
+  if (spare > 0) multiply_tiles<Arithmetic, 1, kPanels>(block, columns, bulk, block.pixels);
+}
+
+[[maybe_unused]] void sum_windows(Block& block) {
+  const ConvLayer& layer = *block.layer;
+  const Ints ones = hn::Set(kInts, 0x01010101);
+  THIMBLE_KEEP_LOOP
+  for (int pixel = 0; pixel < block.pixels; ++pixel) {
+    Ints sums = hn::Zero(kInts);
+    for (const size_t segment : layer.segments) {
+      const std::byte* run = block.windows[pixel] + segment;
+      for_vectors<4 * kLanes>(layer.segment_length, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
+        sums = DotArithmetic::multiply_add(hn::BitCast(kInts, load(kBytes, run + index, lanes)), ones, sums);
+      });
+    }
+    block.excesses[pixel] =
+        static_cast<int32_t>(static_cast<uint32_t>(hn::ReduceSum(kInts, sums)) * layer.weight_excess);
+  }
+}
+
+template <class Arithmetic>
+void multiply_block(Block& block, Range channels) {
+  const ConvLayer& layer = *block.layer;
+  const int group_outputs = layer.out_channels / layer.groups;
+  const size_t group_bytes = static_cast<size_t>(layer.in_channels / layer.groups) * (4 / Arithmetic::kDepth);
+  const std::byte* weights = layer.weights + channels.first / kPanelWidth * block.panel_bytes;
+  std::fill_n(block.windows + block.pixels, 8, block.windows[block.pixels - 1]);
+  for (int group = 0; group < layer.groups; ++group) {
+    if (group > 0) {
+      THIMBLE_KEEP_LOOP
+      for (int pixel = 0; pixel < block.pixels + 8; ++pixel) block.windows[pixel] += group_bytes;
+    }
+    if constexpr (Arithmetic::kDepth == 4) {
+      if (layer.weight_excess != 0) sum_windows(block);
+    }
+    const int end = std::min(channels.end, (group + 1) * group_outputs);
+    for (int channel = std::max(channels.first, group * group_outputs); channel < end;) {
+      const int left = ceil_div(end - channel, kPanelWidth);
+      const int panels = std::min(left == kTilePanels + 1 ? (left + 1) / 2 : left, kTilePanels);
+      const Columns columns = {weights, static_cast<size_t>(channel), std::min(end - channel, panels * kPanelWidth)};
+      if (panels == kTilePanels) {
+        multiply_columns<Arithmetic, kTilePanels>(block, columns);
+      } else if constexpr (kTilePanels > 1) {
+        panels == 2 ? multiply_columns<Arithmetic, 2>(block, columns) : multiply_columns<Arithmetic, 1>(block, columns);
+      }
+      channel += columns.channels;
+      weights += panels * block.panel_bytes;
+    }
+  }
+  block.place = block.place + block.pixels;
+  block.pixels = 0;
+}
+
+// Copies `count` rows from row `first` on, with their padding.
+template <class Arithmetic>
+void stage_rows(const ConvLayer& layer, const Band& band, int first, int count) {
+  const PaddedRow padded(layer);
+  const size_t pixel_bytes = static_cast<size_t>(layer.in_channels) * (4 / Arithmetic::kDepth);
+  const size_t elements = padded.inside * layer.in_channels;
+  const Stager stager(layer.input_code);
+  const auto padding = Arithmetic::kDepth == 1 ? hn::Zero(Stager::kTag) : stager.padding();
+  std::byte* to = band.scratch;
+  for (int row = first; row < first + count; ++row) {
+    if (!layer.y.is_inside(row)) {
+      to = fill(Stager::kTag, padding, to, layer.padded_width * pixel_bytes);
+      continue;
+    }
+    to = fill(Stager::kTag, padding, to, padded.before * pixel_bytes);
+    const std::byte* from = band.input[row];
+    if constexpr (Arithmetic::kDepth == 1) {
+      for_vectors(elements, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
+        store(kFloats, load(kFloats, from + 4 * index, lanes), to + 4 * index);
+      });
+    } else {
+      for_vectors<Stager::kStep>(elements, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
+        store(Stager::kTag, stager(from + index, lanes), to + index * sizeof(Stager::Element));
+      });
+    }
+    to = fill(Stager::kTag, padding, to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
+  }
+}
+
+template <class Arithmetic>
+void convolve(const ConvLayer& layer, const Band& band) {
+  constexpr int kBlockPixels = kTilePixels<Arithmetic> * kBlockTiles;
+  const Sweep& y = layer.y;
+  const size_t pixel_bytes = static_cast<size_t>(layer.in_channels) * (4 / Arithmetic::kDepth);
+  const size_t window_step = pixel_bytes * layer.x.stride;
+  Block block;
+  block.layer = &layer;
+  block.panel_bytes = layer.segments.size() * layer.segment_words * kPanelRowBytes;
+  block.place = place_of(layer, band, Arithmetic::kElementSize);
+  block.pixels = 0;
+
+  for (int first = band.rows.first, rows = 0; first < band.rows.end; first += rows) {
+    rows = band.rows.end - first;
+    if (layer.staged_rows != 0) {
+      rows = std::min(rows, layer.staged_rows);
+      stage_rows<Arithmetic>(layer, band, y.position(first), (rows - 1) * y.stride + y.extent());
+    }
+    for (int row = 0; row < rows; ++row) {
+      const std::byte* window =
+          layer.staged_rows != 0 ? band.scratch + static_cast<size_t>(row) * y.stride * layer.padded_width * pixel_bytes
+                                 : band.input[y.position(first + row)];
+      for (int left = layer.x.output; left > 0;) {
+        const int count = std::min(left, kBlockPixels - block.pixels);
+        const std::byte** windows = block.windows + block.pixels;
+        THIMBLE_KEEP_LOOP
+        for (int index = 0; index < count; ++index, window += window_step) windows[index] = window;
+        left -= count;
+        block.pixels += count;
+        if (block.pixels == kBlockPixels) multiply_block<Arithmetic>(block, band.channels);
+      }
+    }
+    if (block.pixels > 0) multiply_block<Arithmetic>(block, band.channels);
+  }
+}
+
+}  // namespace
+
+void conv_f32(const Layer& layer, const Band& band) {
+  convolve<FloatArithmetic>(static_cast<const ConvLayer&>(layer), band);
+}
+
+void conv_q8(const Layer& layer, const Band& band) {
+  convolve<DotArithmetic>(static_cast<const ConvLayer&>(layer), band);
+}
+
+}  // namespace thimble::cpu::THIMBLE_ISA
