@@ -1,0 +1,151 @@
+// The kernel property test: every backend, at every instruction set, agrees with the unoptimized reference on random
+// models, and touches nothing outside its inputs and outputs. 8-bit results must be the same to the bit.
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <list>
+#include <set>
+
+#include "backends/random_model.h"
+#include "support/guarded.h"
+
+namespace thimble::test {
+namespace {
+
+// Of the largest magnitude: a few float32 roundings in each of a few layers.
+constexpr double kFloatTolerance = 2e-5;
+
+using Maker = Value (*)(RandomModel&);
+using Kernels = std::set<std::string>;
+
+Data run_guarded(const Runner& runner, const std::vector<Data>& inputs, bool guard_end, Kernels& kernels) {
+  Session& session = runner.session();
+  std::list<Guarded> buffers;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    thimble_tensor view = inputs[index].view();
+    copy_bytes(buffers.emplace_back(view.bytes, guard_end).data(), view.data, view.bytes);
+    view.data = buffers.back().data();
+    check(session.set_input(index, view));
+  }
+  thimble_tensor output = {};
+  check(session.plan());
+  check(session.output(0, output));
+  const Guarded written(output.bytes, guard_end);
+  check(session.bind_output(0, written.data(), output.bytes));
+  check(session.run());
+  check(session.output(0, output));
+  REQUIRE(written.is_pattern_whole());
+  for (const Frame::Stage& stage : session.frames()[0].planned_stages()) {
+    for (const Step& step : stage.steps) kernels.insert(step.kernel);
+  }
+  return {static_cast<DType>(output.type), output};
+}
+
+void check_agreement(const Data& got, const Data& want) {
+  REQUIRE(got.dims == want.dims);
+  const std::vector<double> actual = got.values();
+  const std::vector<double> wanted = want.values();
+  double largest = 1;
+  for (const double value : wanted) largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
+  const double limit = want.encoding.type == DType::kFloat32 ? kFloatTolerance * largest : 0;
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    if (actual[index] == wanted[index] || std::abs(actual[index] - wanted[index]) <= limit) continue;
+    if (std::isnan(actual[index]) && std::isnan(wanted[index])) continue;
+    FAIL("element ", index, " of ", wanted.size(), " is ", actual[index], " instead of ", wanted[index]);
+  }
+}
+
+// THIMBLE_TEST_ROUNDS multiplies the number of models. `expected` is a kernel that must have been reached.
+void check_random_models(int count, const std::string& expected, Maker make) {
+  const char* rounds = std::getenv("THIMBLE_TEST_ROUNDS");
+  Kernels kernels;
+  for (int seed = 0; seed < count * (rounds != nullptr ? std::stoi(rounds) : 1); ++seed) {
+    constexpr DType kTypes[] = {DType::kFloat32, DType::kInt8, DType::kFloat32, DType::kUInt8};
+    RandomModel model(seed, kTypes[seed % 4]);
+    const Module module = model.finish(make(model));
+    std::optional<Data> reference;
+    for (Setup setup : all_setups()) {
+      setup.threads = reference ? model.pick({1, 1, 2, 3}) : 1;
+      INFO("seed ", seed, " on ", setup.name());
+      Data result = run_guarded(Runner(module, setup), model.inputs(), !model.one_in(4), kernels);
+      reference ? check_agreement(result, *reference) : void(reference = std::move(result));
+    }
+  }
+  CHECK(std::any_of(kernels.begin(), kernels.end(),
+                    [&](const std::string& name) { return name.find(expected) != std::string::npos; }));
+}
+
+Value grouped_conv(RandomModel& model) {
+  const int groups = model.between(2, 5);
+  Dims dims = model.image();
+  dims[3] = int64_t{groups} * model.between(1, 9);
+  const Value x = model.input(dims);
+  return model.epilogue(model.conv(x, groups * model.between(1, 20), groups));
+}
+
+// Wide and tall enough to be run in bands.
+Value chain(RandomModel& model) {
+  Value x = model.input({model.pick({1, 1, 2}), model.between(30, 70), model.between(20, 50), model.between(1, 6)});
+  x = model.conv(x, model.between(40, 90), 1, true);
+  for (int count = model.between(1, 3); count > 0; --count) {
+    const int choice = model.between(0, 5);
+    x = choice == 0 ? model.pool(x) : choice == 1 ? model.resize(x) : model.epilogue(model.depthwise(x));
+  }
+  return model.epilogue(model.conv(x, model.between(1, 9), 1, true));
+}
+
+}  // namespace
+
+TEST_SUITE("conformance") {
+  TEST_CASE("dense convolution") {
+    check_random_models(80, "conv_q8", [](RandomModel& model) {
+      const Value x = model.input(model.image());
+      const int outputs = model.channels();
+      return model.epilogue(model.conv(x, outputs, 1, model.dims(x)[3] > 40 || model.one_in(3)));
+    });
+  }
+  TEST_CASE("grouped convolution") { check_random_models(40, "conv_f32", grouped_conv); }
+  TEST_CASE("depthwise convolution") {
+    check_random_models(160, "depthwise_q8",
+                        [](RandomModel& model) { return model.epilogue(model.depthwise(model.input(model.image()))); });
+  }
+  TEST_CASE("transposed convolution") {
+    check_random_models(40, "spread", [](RandomModel& model) {
+      return model.transpose_conv(
+          model.input({model.between(1, 2), model.between(1, 6), model.between(1, 9), model.between(1, 20)}));
+    });
+  }
+  TEST_CASE("fully connected") {
+    check_random_models(60, "conv_f32", [](RandomModel& model) {
+      return model.epilogue(
+          model.fully_connected(model.input({model.pick({1, 1, 2, 3, 13, 70}), model.between(1, 300)})));
+    });
+  }
+  TEST_CASE("chains of layers") { check_random_models(12, "+depthwise_f32", chain); }
+  TEST_CASE("pooling") {
+    check_random_models(80, "pool_q8", [](RandomModel& model) { return model.pool(model.input(model.image())); });
+  }
+  TEST_CASE("reductions") {
+    check_random_models(80, "pool_f32", [](RandomModel& model) { return model.reduce(model.input(model.any_dims())); });
+  }
+  TEST_CASE("resizing") {
+    check_random_models(60, "resize_q8", [](RandomModel& model) { return model.resize(model.input(model.image())); });
+  }
+  TEST_CASE("unary functions") {
+    check_random_models(120, "unary_q8", [](RandomModel& model) { return model.unary(model.input(model.any_dims())); });
+  }
+  TEST_CASE("binary functions") {
+    check_random_models(160, "binary_q8",
+                        [](RandomModel& model) { return model.binary(model.input(model.any_dims())); });
+  }
+  TEST_CASE("softmax") {
+    check_random_models(60, "softmax_q8", [](RandomModel& model) {
+      return model.softmax(model.input({model.between(1, 3), model.channels(), model.channels()}));
+    });
+  }
+  TEST_CASE("quantizing and dequantizing") {
+    check_random_models(60, "requantize", [](RandomModel& model) { return model.cast(model.input(model.any_dims())); });
+  }
+}
+
+}  // namespace thimble::test
