@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tensorflow as tf
-from tensorflow.python.framework import convert_to_constants, meta_graph
+from tensorflow.python.framework import convert_to_constants, meta_graph, op_def_library, op_def_registry
 
 from support import coverage
 from support.command import MODES, CommandError, as_array, run
@@ -36,6 +36,12 @@ def freeze(function, *specs, lower_control_flow=True):
     return frozen.graph.as_graph_def(), [x.name for x in frozen.inputs], [y.name for y in frozen.outputs]
 
 
+def private_op(op_type, inputs, **attrs):
+    """The outputs of an operator that has no Python function. A list among the inputs is one argument."""
+    names = [argument.name for argument in op_def_registry.get(op_type).input_arg]
+    return op_def_library.apply_op(op_type, name=op_type.lstrip("_"), **dict(zip(names, inputs, strict=True)), **attrs)
+
+
 def _needed_nodes(graph_def, outputs):
     nodes = {node.name: node for node in graph_def.node}
     needed, waiting = {}, list(outputs)
@@ -57,6 +63,7 @@ def record_operators(graph_def, outputs=None):
 @dataclass
 class _Case:
     tensor: str
+    answer: str
     label: str
     tolerance: float
     steps: int
@@ -88,12 +95,20 @@ class Cases:
             self._resizable.add(placeholder.op.name)
         return placeholder
 
-    def expect(self, tensors, tolerance=TOLERANCE, steps=0):
-        """Thimble must give what TensorFlow gives for this tensor, or nest of them. See `mismatch`."""
+    def allow_retired(self):
+        """Makes this a graph of the first version, so that it may use the operators that later ones dropped."""
+        tf.import_graph_def(tf1.GraphDef(versions={"producer": 1}))
+
+    def expect(self, tensors, tolerance=TOLERANCE, steps=0, same_as=None):
+        """Thimble must give what TensorFlow gives for this tensor, or nest of them. See `mismatch`.
+
+        For what TensorFlow cannot run on a CPU, `same_as` is another way to the answer.
+        """
         caller = inspect.currentframe().f_back
         place = f"{Path(caller.f_code.co_filename).name}:{caller.f_lineno}"
-        for tensor in tf.nest.flatten(tensors, expand_composites=True):
-            self._cases.append(_Case(tensor.name, f"{place} {tensor.name}", tolerance, steps))
+        nests = (tensors, tensors if same_as is None else same_as)
+        for tensor, answer in zip(*(tf.nest.flatten(nest, expand_composites=True) for nest in nests), strict=True):
+            self._cases.append(_Case(tensor.name, answer.name, f"{place} {tensor.name}", tolerance, steps))
 
     def check(self, edit=None):
         """Runs the graph as it is, and then as the most that a file can leave open, in the other mode.
@@ -103,7 +118,7 @@ class Cases:
         assert self._cases
         outputs = [case.tensor for case in self._cases]
         with session(self.graph) as running:
-            wanted = running.run(outputs, self._feeds)
+            wanted = running.run([case.answer for case in self._cases], self._feeds)
         graph_def = self.graph.as_graph_def()
         if edit:
             edit(graph_def)
