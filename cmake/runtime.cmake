@@ -16,6 +16,7 @@ set(lean_flags -fno-exceptions -fno-rtti -fno-threadsafe-statics)
 add_library(thimble-runtime OBJECT ${runtime_sources})
 target_link_libraries(thimble-runtime PRIVATE thimble-internal)
 target_compile_options(thimble-runtime PRIVATE ${lean_flags} $<$<CONFIG:Quick>:-O1>)
+target_compile_definitions(thimble-runtime PRIVATE THIMBLE_EXPORTS)
 set_source_files_properties(${root}/src/api/version.cc PROPERTIES COMPILE_DEFINITIONS
                             THIMBLE_VERSION="${PROJECT_VERSION}")
 set(THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-runtime>)

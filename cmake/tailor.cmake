@@ -22,4 +22,12 @@ endif()
 if(THIMBLE_BUILD_TESTS)
   add_executable(thimble-cross-models EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/cross/make_models.cc)
   target_link_libraries(thimble-cross-models PRIVATE thimble-internal thimble-static)
+
+  # The kernel property test without the importers, which take most of the time of a cross build.
+  file(GLOB kernel_test_sources CONFIGURE_DEPENDS src/graph/*.cc src/optimize/*.cc tests/unit/main.cc
+       tests/unit/backends/*.cc tests/unit/support/*.cc)
+  add_executable(thimble-kernel-tests EXCLUDE_FROM_ALL ${kernel_test_sources} kit/no_importers.cc
+                 ${THIMBLE_RUNTIME_OBJECTS})
+  target_include_directories(thimble-kernel-tests PRIVATE tests/unit)
+  target_link_libraries(thimble-kernel-tests PRIVATE thimble-internal thimble-doctest Threads::Threads)
 endif()

@@ -41,7 +41,7 @@ endif()
 include(../cmake/runtime.cmake)
 target_sources(thimble-runtime PRIVATE no_importers.cc)
 target_include_directories(thimble-runtime PRIVATE ${generated})
-target_compile_definitions(thimble-runtime PRIVATE THIMBLE_TAILORED THIMBLE_EXPORTS)
+target_compile_definitions(thimble-runtime PRIVATE THIMBLE_TAILORED)
 optimize_runtime()
 
 add_library(thimble-embedded OBJECT embedded.cc)

@@ -68,7 +68,7 @@ endfunction()
 
 add_dependencies(thimble-selftest thimble)
 if(THIMBLE_LLD)
-  link_both(-fuse-ld=lld -nostdlib++ LINKER:--icf=safe)
+  link_both(-fuse-ld=lld -nostdlib++ LINKER:--icf=all)
 endif()
 if(platform STREQUAL "windows")
   link_windows()
