@@ -8,8 +8,6 @@
 
 namespace thimble::tf {
 
-[[gnu::weak]] std::vector<Mappings> numeric_mappings() { return {}; }
-
 namespace {
 
 const std::map<std::string_view, const Mapping*>& all_mappings() {
