@@ -41,8 +41,8 @@ std::vector<Tensor> make_inputs(const Model& model, const std::vector<Assignment
   for (size_t index = 0; index < paths.size(); ++index) {
     const Slot slot = {model.inputs()[index], model.tensor(model.inputs()[index])};
     const std::optional<std::string>& path = paths[index];
-    require(!path || !dims[index], "input \"{}\" has both a file and a --shape", slot.port.name());
-    inputs.push_back(path ? read_input(*path, slot, media) : random_input(slot, shape_for(slot, dims[index])));
+    inputs.push_back(path ? read_input(*path, slot, dims[index], media)
+                          : random_input(slot, shape_for(slot, dims[index])));
   }
   return inputs;
 }
@@ -67,7 +67,9 @@ void bench_command(const BenchOptions& options) {
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);
   const std::vector<Assignment> shapes = parse_shapes(options.shapes);
   std::vector<Assignment> all = files;
-  all.insert(all.end(), shapes.begin(), shapes.end());
+  std::ranges::copy_if(shapes, std::back_inserter(all), [&](const Assignment& shape) {
+    return std::ranges::count(files, shape.name, &Assignment::name) == 0;
+  });
 
   BenchReport report;
   const int64_t start = os::now_nanoseconds();

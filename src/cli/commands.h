@@ -42,6 +42,7 @@ struct RunOptions {
   ModelChoice model;
   SessionChoice session;
   MediaChoice media;
+  std::vector<std::string> shapes;
   std::string save_folder;
   std::string labels;
   std::optional<int> label_offset;

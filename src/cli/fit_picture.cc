@@ -30,7 +30,7 @@ std::optional<Canvas> flat_canvas(Shape dims) {
 
 // The last two or three axes hold the picture, and any before them a batch of one.
 std::optional<Canvas> find_canvas(const Port& port, Size own) {
-  Shape dims = port.has_rank ? port.dims : Shape{1, -1, -1, 3};
+  Shape dims = port.dims;
   const int rank = dims.rank();
   if (rank == 0 || rank > 4) return {};
   if (rank == 1 || (rank == 2 && dims[0] <= 1 && dims[1] > 0)) return flat_canvas(dims);
@@ -117,6 +117,7 @@ std::string describe_range(const MediaChoice& media, const TensorDecl& tensor) {
 
 Fitted fit_picture(std::string_view bytes, const Slot& slot, const MediaChoice& choice) {
   const DType type = slot.tensor.type;
+  require(slot.port.has_rank, "the model does not give this input's shape. Set it with --shape, such as 1,224,224,3");
   const Size own = picture_size(bytes);
   const std::optional<Canvas> found = find_canvas(slot.port, own);
   if (!found || !(is_float(type) || is_integer(type))) fail("a picture does not fit {} {}", type, slot.port.dims);

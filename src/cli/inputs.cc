@@ -37,10 +37,16 @@ Fitted fit(const std::string& bytes, const Slot& slot, const MediaChoice& media)
 
 }  // namespace
 
-Tensor read_input(const std::string& path, const Slot& slot, const MediaChoice& media) {
+Tensor read_input(const std::string& path, const Slot& slot, const std::optional<std::string>& dims,
+                  const MediaChoice& media) {
+  Port port = slot.port;
+  port.has_rank |= dims.has_value();
+  if (dims) port.dims = parse_shape(*dims);
   const std::string bytes = read_file(path);
   const std::string context = text("{}, for input \"{}\"", path, slot.port.name());
-  Fitted fitted = within(context, [&] { return fit(bytes, slot, media); });
+  Fitted fitted = within(context, [&] { return fit(bytes, {port, slot.tensor}, media); });
+  require(!dims || fitted.tensor.shape == port.dims, "{}: the shape is {}, but --shape says {}", context,
+          fitted.tensor.shape, port.dims);
   if (!fitted.remark.empty()) note(path + ": " + fitted.remark);
   return std::move(fitted.tensor);
 }

@@ -22,7 +22,9 @@ Fitted fit_picture(std::string_view bytes, const Slot& slot, const MediaChoice& 
 Fitted fit_sound(std::string_view bytes, const Slot& slot, const MediaChoice& media);
 
 // The kind of file is told from its content. Says on standard error how a picture or sound was fitted.
-Tensor read_input(const std::string& path, const Slot& slot, const MediaChoice& media);
+// `dims`, from --shape, stand in for the model's.
+Tensor read_input(const std::string& path, const Slot& slot, const std::optional<std::string>& dims,
+                  const MediaChoice& media);
 
 // `dims` as --shape gives them or, without those, the input's usual ones.
 Shape shape_for(const Slot& slot, const std::optional<std::string>& dims);

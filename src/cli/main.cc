@@ -82,6 +82,7 @@ void add_run(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App& command = *app.add_subcommand("run", "Run a model once");
   add_model(command, options->model, true);
+  add_shapes(command, options->shapes);
   command.add_option("--save", options->save_folder, "Write output_0.npy, output_1.npy, ... here")->type_name("DIR");
   CLI::Option* labels = command.add_option("--labels", options->labels, "Print the top classes by these names");
   labels->type_name("FILE");

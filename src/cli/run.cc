@@ -20,8 +20,10 @@ bool is_needed(const Model& model, const Port& input) {
          std::ranges::count(model.outputs(), input.tensor, &Port::tensor) != 0;
 }
 
-std::vector<Tensor> read_inputs(const Model& model, const std::vector<Assignment>& files, const MediaChoice& media) {
+std::vector<Tensor> read_inputs(const Model& model, const std::vector<Assignment>& files,
+                                const std::vector<Assignment>& shapes, const MediaChoice& media) {
   const auto paths = by_input(model, files);
+  const auto dims = by_input(model, shapes);
   std::vector<std::string> missing;
   for (size_t index = 0; index < paths.size(); ++index) {
     const Port& port = model.inputs()[index];
@@ -36,7 +38,8 @@ std::vector<Tensor> read_inputs(const Model& model, const std::vector<Assignment
   for (const Port& port : model.inputs()) {
     const Slot slot = {port, model.tensor(port)};
     const std::optional<std::string>& path = paths[inputs.size()];
-    inputs.push_back(path ? read_input(*path, slot, media) : make_tensor(slot.tensor.type, port.usual_dims));
+    inputs.push_back(path ? read_input(*path, slot, dims[inputs.size()], media)
+                          : make_tensor(slot.tensor.type, port.usual_dims));
   }
   return inputs;
 }
@@ -85,6 +88,7 @@ void print_labelled(const Model& model, const std::vector<Tensor>& outputs, cons
 }  // namespace
 
 void run_command(const RunOptions& options) {
+  const std::vector<Assignment> shapes = parse_shapes(options.shapes);
   std::optional<Labels> labels;
   if (!options.labels.empty()) {
     const std::string bytes = read_file(options.labels);
@@ -93,7 +97,7 @@ void run_command(const RunOptions& options) {
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);
   const Model::Handle model = open_model(options.model, files);
   const Owned<Session> session = create_session(*model, options.session);
-  const std::vector<Tensor> inputs = read_inputs(*model, files, options.media);
+  const std::vector<Tensor> inputs = read_inputs(*model, files, shapes, options.media);
   set_inputs(*session, inputs);
   check(session->run());
 

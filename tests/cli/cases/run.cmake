@@ -22,5 +22,10 @@ thimble(run dense.thimble --input row.npy --labels short.txt --label-offset 1 OU
 thimble(run ${digits}/digits.tflite --input ${digits}/seven.png --labels ${digits}/labels.txt
         OUT "^[^\n]*class 7" ERR "seven.png: .*pixels from")
 
+# A picture's layout is not guessed when the model gives no shape.
+thimble(run unsupported.pb --input odd=${digits}/seven.png --output y STATUS 1 ERR "--shape")
+thimble(run unsupported.pb --input odd=${digits}/seven.png --output y --shape 1,5,6,1 OUT "float32 .1, 5, 6, 1.")
+thimble(run dense.thimble --input row.npy --shape 2,2 STATUS 1 ERR "--shape says")
+
 # Any tensor can be an input, which cuts off what comes before it.
 thimble(run unsupported.pb --input odd=5,7.npy --output y OUT "  -5 -7\n")
