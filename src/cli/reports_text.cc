@@ -22,7 +22,7 @@ std::string tail_of(const std::string& name) {
 
 void print_profile(const BenchReport& report) {
   double total_ms = 0;
-  for (const KernelReport& kernel : report.kernels) total_ms += kernel.ms;
+  for (const StepReport& step : report.steps) total_ms += step.subgraph == 0 ? step.ms : 0;
   std::vector<Row> rows = {{"ms", "%", "GMAC/s", "kernel", "operators", "input", "weights", "output", "last node"}};
   for (const StepReport& step : report.steps) {
     Row& row = rows.emplace_back(cells_of(step, total_ms));
