@@ -5,6 +5,7 @@
 #include "import/tflite/mappings/control.h"
 #include "import/tflite/mappings/custom.h"
 #include "import/tflite/mappings/layers.h"
+#include "import/tflite/mappings/lookups.h"
 #include "import/tflite/mappings/mediapipe.h"
 #include "import/tflite/mappings/movement.h"
 #include "import/tflite/mappings/recurrent.h"
@@ -29,10 +30,10 @@ constexpr Mapping kMappings[] = {
     {4, "DEPTHWISE_CONV_2D", depthwise_conv_2d},
     {5, "DEPTH_TO_SPACE", depth_to_space},
     {6, "DEQUANTIZE", dequantize},
-    {7, "EMBEDDING_LOOKUP", nullptr},
+    {7, "EMBEDDING_LOOKUP", embedding_lookup},
     {8, "FLOOR", unary<UnaryFn::kFloor>},
     {9, "FULLY_CONNECTED", fully_connected},
-    {10, "HASHTABLE_LOOKUP", nullptr},
+    {10, "HASHTABLE_LOOKUP", hashtable_lookup},
     {11, "L2_NORMALIZATION", l2_normalization},
     {12, "L2_POOL_2D", l2_pool_2d},
     {13, "LOCAL_RESPONSE_NORMALIZATION", local_response_normalization},
@@ -54,7 +55,7 @@ constexpr Mapping kMappings[] = {
     {29, "CONCAT_EMBEDDINGS", nullptr},
     {30, "SKIP_GRAM", nullptr},
     {31, "CALL", nullptr},
-    {33, "EMBEDDING_LOOKUP_SPARSE", nullptr},
+    {33, "EMBEDDING_LOOKUP_SPARSE", embedding_lookup_sparse},
     {34, "PAD", pad},
     {35, "UNIDIRECTIONAL_SEQUENCE_RNN", sequence_rnn},
     {36, "GATHER", gather},
@@ -156,10 +157,10 @@ constexpr Mapping kMappings[] = {
     {133, "IMAG", imag},
     {134, "REAL", real},
     {135, "COMPLEX_ABS", complex_abs},
-    {136, "HASHTABLE", nullptr},
-    {137, "HASHTABLE_FIND", nullptr},
-    {138, "HASHTABLE_IMPORT", nullptr},
-    {139, "HASHTABLE_SIZE", nullptr},
+    {136, "HASHTABLE", hashtable},
+    {137, "HASHTABLE_FIND", hashtable_find},
+    {138, "HASHTABLE_IMPORT", hashtable_import},
+    {139, "HASHTABLE_SIZE", hashtable_size},
     {140, "REDUCE_ALL", reduce<ReduceFn::kMin>},
     {141, "CONV_3D_TRANSPOSE", conv_3d_transpose},
     {142, "VAR_HANDLE", var_handle},
@@ -231,9 +232,17 @@ constexpr Mapping kMappings[] = {
     {208, "STABLEHLO_CBRT", nullptr},
     {209, "STABLEHLO_CASE", nullptr},
     {kCustomCode, "TFLite_Detection_PostProcess", detection_post_process},
+    {kCustomCode, "AudioSpectrogram", audio_spectrogram},
+    {kCustomCode, "Mfcc", mfcc},
+    {kCustomCode, "NumericVerify", numeric_verify},
+    {kCustomCode, "aeq.hadamard_rotation", hadamard_rotation},
     {kCustomCode, "Convolution2DTransposeBias", transpose_conv_bias},
     {kCustomCode, "MaxPoolingWithArgmax2D", max_pool_with_argmax},
     {kCustomCode, "MaxUnpooling2D", max_unpool},
+    {kCustomCode, "Landmarks2TransformMatrix", landmarks_to_transform_matrix},
+    {kCustomCode, "TransformLandmarks", transform_landmarks},
+    {kCustomCode, "TransformTensorBilinear", transform_tensor_bilinear},
+    {kCustomCode, "Resampler", resampler},
 };
 
 const Mapping* find_mapping(const SourceOperator& op) {
@@ -246,6 +255,7 @@ const Mapping* find_mapping(const SourceOperator& op) {
 }  // namespace
 
 Lower find_lowering(const SourceOperator& op) {
+  if (op.code == kCustomCode && op.custom_name.starts_with("Flex")) return flex;
   const Mapping* mapping = find_mapping(op);
   return mapping != nullptr ? mapping->lower : nullptr;
 }

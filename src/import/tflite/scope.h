@@ -29,6 +29,7 @@ struct Context {
   std::set<int32_t> initialized;                            // the graphs that CALL_ONCE has called
   const Graph* initializer = nullptr;                       // one of those, while it is lowered
   std::shared_ptr<tf::FlexLowerer> flex;
+  std::deque<std::string> node_defs;  // that were made up for it
   std::vector<const SourceGraph*> callers;
   // Each call lowers its graph again, so nested calls could multiply without bound.
   int64_t work_left = 0;

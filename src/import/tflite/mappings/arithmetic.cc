@@ -25,6 +25,7 @@ Values draw(Lowering& node, Distribution distribution) {
 Values apply_unary(Lowering& node, const UnaryAttrs& attrs) { return node.emit(Op::kUnary, attrs, {node.input(0)}); }
 
 Values apply_binary(Lowering& node, BinaryFn function, Activation activation) {
+  if (node.output().type == DType::kComplex64) return {lower::binary(node.b, function, node.input(0), node.input(1))};
   return node.emit(Op::kBinary, BinaryAttrs{function, clamp_of(activation)}, {node.input(0), node.input(1)});
 }
 

@@ -69,14 +69,18 @@ Values resize(Lowering& node, ResizeMode mode) {
 
 }  // namespace
 
-Value weights_input(const Lowering& node, size_t index, Value x) {
+Value dynamic_range_input(const Lowering& node, size_t index) {
   const Value weights = node.input(index);
   Encoding encoding = node.b.encoding(weights);
-  if (!is_float(node.b.type(x)) || !is_8bit(encoding.type) || !encoding.is_quantized()) return weights;
+  if (!is_8bit(encoding.type) || !encoding.is_quantized()) return weights;
   if (node.input_tensor(index).type == TensorType::kUInt4) return weights;
   encoding.type = DType::kInt8;
   std::ranges::fill(encoding.zero_points, 0);
   return reinterpret(node.b, weights, encoding);
+}
+
+Value weights_input(const Lowering& node, size_t index, Value x) {
+  return is_float(node.b.type(x)) ? dynamic_range_input(node, index) : node.input(index);
 }
 
 Value dense(Builder& b, Value x, Value weights, Value bias, const Encoding& output, const Clamp& clamp) {

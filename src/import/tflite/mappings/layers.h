@@ -6,7 +6,9 @@
 
 namespace thimble::tflite {
 
-// An input that holds weights. Beside float activations, LiteRT reads any 8 bits as int8 with no zero point.
+// Weights for float activations. LiteRT reads any quantized 8 bits as int8 with no zero point.
+Value dynamic_range_input(const Lowering& node, size_t index);
+// Weights for x, whatever its type.
 Value weights_input(const Lowering& node, size_t index, Value x);
 // x [..., K] times weights [O, K], plus a bias that may be absent.
 Value dense(Builder& b, Value x, Value weights, Value bias, const Encoding& output, const Clamp& clamp = {});

@@ -166,7 +166,7 @@ Values gather_nd(Lowering& node) {
 }
 
 Values scatter_nd(Lowering& node) {
-  return {lower::scatter_nd(node.b, node.input(0), node.plain_input(1), node.input(2))};
+  return {lower::scatter_nd(node.b, node.input(0), node.input_like_output(1), node.input(2))};
 }
 
 Values sparse_to_dense(Lowering& node) {

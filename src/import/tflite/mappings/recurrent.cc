@@ -16,7 +16,7 @@ constexpr size_t kNone = SIZE_MAX;
 Value real_input(const Lowering& node, size_t index) {
   if (!node.has_input(index)) return Value::kAbsent;
   Builder& b = node.b;
-  const Value stored = weights_input(node, index, b.scalar(0));
+  const Value stored = dynamic_range_input(node, index);
   const bool is_wide = is_integer(b.type(stored)) && element_size(b.type(stored)) > 2;
   return b.cast(is_wide ? reinterpret(b, stored, stated_encoding(node.input_tensor(index))) : stored, DType::kFloat32);
 }
@@ -27,7 +27,7 @@ Value stack_matrices(const Lowering& node, const std::vector<size_t>& indices) {
   Encoding stacked = DType::kInt8;
   Values parts;
   for (const size_t index : indices) {
-    const Value part = weights_input(node, index, b.scalar(0));
+    const Value part = dynamic_range_input(node, index);
     const Encoding& encoding = b.encoding(part);
     if (encoding.type != DType::kInt8 || !encoding.is_quantized() || encoding.axis != 0 || !b.is_constant(part)) break;
     const size_t scales = encoding.scales.size();

@@ -1,26 +1,17 @@
 #include "import/tflite/mappings/reductions.h"
 
 #include "import/common/arithmetic.h"
-#include "import/common/arranging.h"
-#include "import/common/shapes.h"
+#include "import/common/images.h"
 #include "import/common/volumes.h"
 #include "ops/search.h"
-#include "ops/suppression.h"
 
 namespace thimble::tflite {
 namespace {
 
-// The kept indices and scores, both padded to the limit, and their count.
-Values suppress(Lowering& node) {
-  Builder& b = node.b;
-  Values kept =
-      b.emit_many(Op::kSuppressBoxes, encode_attrs(SuppressBoxesAttrs{.suppress_equal = 1, .soft_and_hard = 1}),
-                  node.inputs(), {DType::kInt32, DType::kFloat32, DType::kInt32});
-  for (Value& list : std::span(kept).first(2)) {
-    b.assume_dims(list, {kUnknownDim});
-    list = lower::pad_axis(b, list, 0, b.ints({0}), b.subtract(lower::index_vector(b, node.input(2)), b.dim(list, 0)));
-  }
-  return kept;
+lower::KeptBoxes suppress(Lowering& node) {
+  const lower::Suppression inputs = {node.input(0), node.input(1), node.input(2), node.input(3), node.input(4), node.optional_input(5),
+                                     {.suppress_equal = 1, .soft_and_hard = 1}};
+  return lower::suppress_boxes(node.b, inputs, true);
 }
 
 }  // namespace
@@ -89,10 +80,13 @@ Values unique(Lowering& node) {
 Values where(Lowering& node) { return node.emit(Op::kNonZero, AttrWords{}, {node.plain_input(0)}); }
 
 Values non_max_suppression_v4(Lowering& node) {
-  const Values kept = suppress(node);
-  return {kept[0], kept[2]};
+  const lower::KeptBoxes kept = suppress(node);
+  return {kept.indices, kept.count};
 }
 
-Values non_max_suppression_v5(Lowering& node) { return suppress(node); }
+Values non_max_suppression_v5(Lowering& node) {
+  const lower::KeptBoxes kept = suppress(node);
+  return {kept.indices, kept.scores, kept.count};
+}
 
 }  // namespace thimble::tflite

@@ -1,6 +1,8 @@
 #include "import/tflite/mappings/resources.h"
 
 #include "import/common/shapes.h"
+#include "import/common/slicing.h"
+#include "import/tensorflow/lookup.h"
 #include "ops/control.h"
 
 namespace thimble::tflite {
@@ -26,6 +28,12 @@ uint32_t variable_of(const Lowering& node, const Encoding& encoding) {
   Resource& resource = resource_of(node);
   if (!resource.variable) resource.variable = node.b.variable(lower::zero(node.b, encoding));
   return *resource.variable;
+}
+
+tf::Table entries_of(const Lowering& node) {
+  const auto& entries = resource_of(node).entries;
+  if (!entries) throw Refusal{"a table that has no entries yet"};
+  return {node.b.graph().add(entries->first), node.b.graph().add(entries->second)};
 }
 
 }  // namespace
@@ -57,6 +65,29 @@ Values assign_variable(Lowering& node) {
   const uint32_t variable = variable_of(node, b.encoding(value));
   const Value stored = reinterpret(b, value, b.module().variables[variable].encoding);
   return b.emit_many(Op::kWriteVariable, encode_attrs(VariableAttrs{variable}), {stored}, {});
+}
+
+Values hashtable(Lowering& node) { return handle_named(node, std::to_string(node[options::Hashtable::kId])); }
+
+// In LiteRT the first import wins, and so does the first of equal keys.
+Values hashtable_import(Lowering& node) {
+  Builder& b = node.b;
+  if (resource_of(node).entries) return {};
+  const auto backwards = [&](size_t input) { return lower::reverse(b, b.reshape(node.input(input), Dims{-1}), b.ints({0})); };
+  const tf::Table table = tf::make_table(b, backwards(1), backwards(2));
+  if (!b.is_constant(table.keys) || !b.is_constant(table.values)) throw Refusal{"computed entries"};
+  resource_of(node).entries = {b.info(table.keys), b.info(table.values)};
+  return {};
+}
+
+Values hashtable_find(Lowering& node) {
+  Builder& b = node.b;
+  const Value fallback = b.gather(b.reshape(node.input(2), Dims{-1}), lower::index_scalar(b, 0));
+  return {tf::look_up(b, entries_of(node), node.input(1), fallback)};
+}
+
+Values hashtable_size(Lowering& node) {
+  return {resource_of(node).entries ? node.b.dim(entries_of(node).keys, 0) : node.b.ints({0})};
 }
 
 }  // namespace thimble::tflite

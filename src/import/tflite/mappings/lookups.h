@@ -1,0 +1,12 @@
+// Mappings of the operators that find rows by id, or make ids from text.
+#pragma once
+
+#include "import/tflite/lowering.h"
+
+namespace thimble::tflite {
+
+Values embedding_lookup(Lowering& node);
+Values embedding_lookup_sparse(Lowering& node);
+Values hashtable_lookup(Lowering& node);
+
+}  // namespace thimble::tflite
