@@ -14,22 +14,23 @@ struct Callee {
 
 Value same_constant(Builder& to, const ValueInfo& constant) { return to.graph().add(constant); }
 
-// A resource's handle has to be known now, so the callee gets its own copy of that constant.
-Callee lower_callee(const Lowering& node, int32_t graph, size_t first_input) {
+// The callee gets its own copy of each constant that stays the same, so that it knows its weights and resources. In a
+// loop, those are the ones that the body hands on.
+Callee lower_callee(const Lowering& node, int32_t graph, size_t first_input, const SourceGraph* loop_body = nullptr) {
   Builder inner = node.b.subgraph();
   const SourceGraph& source = node.scope.context.graph(graph);
+  expect(source.inputs.size() + first_input == node.op.inputs.size(), "graph {} takes {} values", graph, source.inputs.size());
   Values arguments;
-  for (size_t index = first_input; index < node.op.inputs.size(); ++index) {
-    const ValueInfo& given = node.b.info(node.input(index));
-    const size_t place = index - first_input;
-    expect(place < source.inputs.size(), "it passes too many values to graph {}", graph);
+  for (size_t place = 0; place < source.inputs.size(); ++place) {
+    const ValueInfo& given = node.b.info(node.input(first_input + place));
     const SourceTensor& parameter = source.tensors[source.inputs[place]];
-    const Value argument = inner.input(given.encoding, rank_only(parameter));
-    if (is_handle(node, index)) {
-      arguments.push_back(same_constant(inner, given));
-    } else {
-      arguments.push_back(is_opaque(parameter) ? argument : reinterpret(inner, argument, encoding_of(parameter)));
-    }
+    // LiteRT resizes a graph's inputs, so their declared ranks need not hold.
+    std::optional<Dims> dims = rank_only(parameter);
+    if (dims && given.dims && dims->size() != given.dims->size()) dims.reset();
+    Value argument = inner.input(given.encoding, dims);
+    const bool stays = loop_body == nullptr || loop_body->inputs[place] == loop_body->outputs[place];
+    if ((given.constant && stays) || is_handle(node, first_input + place)) argument = same_constant(inner, given);
+    arguments.push_back(is_opaque(parameter) ? argument : reinterpret(inner, argument, encoding_of(parameter)));
   }
   Values results = Scope(node.scope.context, source, inner).call(arguments);
   return {std::move(inner), std::move(results)};
@@ -85,9 +86,11 @@ Values while_loop(Lowering& node) {
   Builder& b = node.b;
   const Values first = node.inputs();
   const std::vector<Encoding> encodings = encodings_of(b, first);
-  Callee condition = lower_callee(node, node[options::While::kCondition], 0);
+  const SourceGraph& source = node.scope.context.graph(node[options::While::kBody]);
+  expect(source.inputs.size() == first.size() && source.outputs.size() == first.size(), "its body must take and give {} values", first.size());
+  Callee condition = lower_callee(node, node[options::While::kCondition], 0, &source);
   give_back(condition, {DType::kBool});
-  Callee body = lower_callee(node, node[options::While::kBody], 0);
+  Callee body = lower_callee(node, node[options::While::kBody], 0, &source);
   give_back(body, encodings);
   Values results =
       b.emit_many(Op::kWhile, encode_attrs(WhileAttrs{condition.b.index(), body.b.index()}), first, encodings);

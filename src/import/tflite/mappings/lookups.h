@@ -1,4 +1,4 @@
-// Mappings of the operators that find rows by id, or make ids from text.
+// Mappings of the operators that find rows by id.
 #pragma once
 
 #include "import/tflite/lowering.h"

@@ -15,6 +15,12 @@ Values inputs_like_output(const Lowering& node) {
   return values;
 }
 
+// The file gives the result's scales, which may be on another axis or be fewer.
+Value without_channel_scales(const Lowering& node) {
+  const Value x = node.input(0);
+  return node.b.encoding(x).scales.size() > 1 ? node.plain_input(0) : x;
+}
+
 }  // namespace
 
 Values identity(Lowering& node) { return {node.input(0)}; }
@@ -27,14 +33,15 @@ Values broadcast_args(Lowering& node) { return {lower::broadcast_args(node.b, no
 
 Values reshape(Lowering& node) {
   Builder& b = node.b;
+  const Value x = without_channel_scales(node);
   // The options have the shape unless input 1 is a vector; older files have both, or a dummy for either.
   const Value given = node.optional_input(1);
   if (given != Value::kAbsent && is_integer(b.type(given)) && (!b.has_rank(given) || b.rank(given) == 1)) {
-    return {b.reshape(node.input(0), given)};
+    return {b.reshape(x, given)};
   }
   const std::span<const int32_t> stored = node[options::Reshape::kShape];
   const Dims dims(stored.begin(), stored.end());
-  return {b.reshape(node.input(0), dims == Dims{0} ? Dims{} : dims)};
+  return {b.reshape(x, dims == Dims{0} ? Dims{} : dims)};
 }
 
 Values squeeze(Lowering& node) {
@@ -158,7 +165,7 @@ Values reverse_sequence(Lowering& node) {
 Values gather(Lowering& node) {
   GatherAttrs attrs = {node[options::Gather::kAxis], node[options::Gather::kBatchDims]};
   if (attrs.batch_dims < 0) attrs.batch_dims += node.b.rank(node.input(1));
-  return {node.b.emit(Op::kGather, attrs, {node.input(0), node.input(1)})};
+  return {node.b.emit(Op::kGather, attrs, {without_channel_scales(node), node.input(1)})};
 }
 
 Values gather_nd(Lowering& node) {
