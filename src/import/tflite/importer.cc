@@ -39,7 +39,8 @@ class Ports {
     }
     add_name(asked_as);
     if (spec.names.empty()) add_name(default_name(tensor));
-    if (spec.dims && spec.dims->size() == source.shape.size()) spec.usual_dims = Dims(source.shape.begin(), source.shape.end());
+    if (spec.dims && spec.dims->size() == source.shape.size())
+      spec.usual_dims = Dims(source.shape.begin(), source.shape.end());
     tensors.push_back(tensor);
   }
 

@@ -18,7 +18,8 @@ struct Opened {
   explicit Opened(const TinyModel& model, const Names& inputs = {}, const Names& outputs = {}, const Setup& setup = {})
       : file(model.file()),
         runner(file, setup,
-               {sizeof(thimble_model_options), nullptr, inputs.data(), inputs.size(), outputs.data(), outputs.size(), nullptr, nullptr}) {}
+               {sizeof(thimble_model_options), nullptr, inputs.data(), inputs.size(), outputs.data(), outputs.size(),
+                nullptr, nullptr}) {}
 
   // The first element of each output, for inputs of one element.
   Numbers run(const Numbers& inputs) {
@@ -73,12 +74,11 @@ TEST_CASE("any TFLite tensor can be fed or fetched") {
 }
 
 TEST_CASE("a TFLite model's input can be resized, and its weights are not packed again") {
-  const TinyModel model = {{{.tensors = {{"x", {1, 5, 5, 1}},
-                                         {"filter", {1, 3, 3, 1}, {}, std::vector<float>(9, 1)},
-                                         {"y", {1, 3, 3, 1}}},
-                             .operators = {{kConv2d, {0, 1, -1}, {2}, {1, 1, 1}}},
-                             .inputs = {0},
-                             .outputs = {2}}}};
+  const TinyModel model = {
+      {{.tensors = {{"x", {1, 5, 5, 1}}, {"filter", {1, 3, 3, 1}, {}, std::vector<float>(9, 1)}, {"y", {1, 3, 3, 1}}},
+        .operators = {{kConv2d, {0, 1, -1}, {2}, {1, 1, 1}}},
+        .inputs = {0},
+        .outputs = {2}}}};
   for (const Setup& setup : all_setups()) {
     INFO(setup.name());
     Opened opened(model, {}, {}, setup);
@@ -94,12 +94,13 @@ TEST_CASE("a TFLite model's input can be resized, and its weights are not packed
 }
 
 TEST_CASE("TFLite's three bilinear conventions") {
-  const TinyModel model = {{{.tensors = {{"x", {1, 1, 2, 1}}, {"size", {2}, TensorType::kInt32, {1, 4}}, {"legacy"}, {"half"}, {"aligned"}},
-                             .operators = {{kResizeBilinear, {0, 1}, {2}},
-                                           {kResizeBilinear, {0, 1}, {3}, {0, 0, 0, 1}},
-                                           {kResizeBilinear, {0, 1}, {4}, {0, 0, 1, 0}}},
-                             .inputs = {0},
-                             .outputs = {2, 3, 4}}}};
+  const TinyModel model = {
+      {{.tensors = {{"x", {1, 1, 2, 1}}, {"size", {2}, TensorType::kInt32, {1, 4}}, {"legacy"}, {"half"}, {"aligned"}},
+        .operators = {{kResizeBilinear, {0, 1}, {2}},
+                      {kResizeBilinear, {0, 1}, {3}, {0, 0, 0, 1}},
+                      {kResizeBilinear, {0, 1}, {4}, {0, 0, 1, 0}}},
+        .inputs = {0},
+        .outputs = {2, 3, 4}}}};
   for (const Setup& setup : all_setups()) {
     INFO(setup.name());
     const std::vector<Data> outputs = Opened(model, {}, {}, setup).runner.run({floats({1, 1, 2, 1}, {0, 10})});
@@ -110,7 +111,11 @@ TEST_CASE("TFLite's three bilinear conventions") {
 }
 
 TEST_CASE("a TFLite recurrent layer keeps its state until a reset or another batch size") {
-  Opened sums({{{.tensors = {{"x", {1, 1}}, {"one", {1, 1}, {}, {1}}, {"bias", {1}, {}, {0}}, {"state", {1, 1}, {}, {}, true}, {"y", {1, 1}}},
+  Opened sums({{{.tensors = {{"x", {1, 1}},
+                             {"one", {1, 1}, {}, {1}},
+                             {"bias", {1}, {}, {0}},
+                             {"state", {1, 1}, {}, {}, true},
+                             {"y", {1, 1}}},
                  .operators = {{kRnn, {0, 1, 1, 2, 3}, {4}}},
                  .inputs = {0},
                  .outputs = {4}}}});
@@ -126,14 +131,19 @@ TEST_CASE("a TFLite recurrent layer keeps its state until a reset or another bat
 TEST_CASE("a TFLite variable is initialized once, and assigned although no output needs that") {
   const TinyTensor handle = {"handle", {}, TensorType::kResource};
   TinyModel model = {{{.tensors = {{"x", {1}}, handle, {"before", {1}}, {"after", {1}}},
-                       .operators = {{kCallOnce, {}, {}, {1}}, {kVarHandle, {}, {1}}, {kReadVariable, {1}, {2}}, {kAdd, {0, 2}, {3}}, {kAssignVariable, {1, 3}}},
+                       .operators = {{kCallOnce, {}, {}, {1}},
+                                     {kVarHandle, {}, {1}},
+                                     {kReadVariable, {1}, {2}},
+                                     {kAdd, {0, 2}, {3}},
+                                     {kAssignVariable, {1, 3}}},
                        .inputs = {0},
                        .outputs = {2}},
                       {.tensors = {handle, {"ten", {1}, {}, {10}}, {"copy", {1}}},
                        .operators = {{kVarHandle, {}, {0}}, {kAssignVariable, {0, 1}}}}}};
   SUBCASE("by a constant") {}
   SUBCASE("by a graph that has to run") {
-    model.graphs[1].operators.insert(model.graphs[1].operators.end(), {{kReadVariable, {0}, {2}}, {kAssignVariable, {0, 2}}});
+    model.graphs[1].operators.insert(model.graphs[1].operators.end(),
+                                     {{kReadVariable, {0}, {2}}, {kAssignVariable, {0, 2}}});
   }
   Opened counter(model);
   CHECK(counter.run({1}) == Numbers{10});
@@ -147,9 +157,15 @@ TEST_CASE("one error names all of a TFLite model's unsupported operators, unless
   TinyModel model = two_sums();
   TinyGraph& graph = model.graphs[0];
   graph.tensors.insert(graph.tensors.end(), {{"foo"}, {"sorted"}, {"sum"}, {"future"}, {"last"}});
-  graph.operators.insert(graph.operators.end(), {{kCustom, {3}, {5}, {}, "Foo"}, {kStablehloSort, {5}, {6}}, {kAdd, {6, 6}, {7}}, {999, {7}, {8}}, {kCustom, {8}, {9}, {}, "Foo"}});
+  graph.operators.insert(graph.operators.end(), {{kCustom, {3}, {5}, {}, "Foo"},
+                                                 {kStablehloSort, {5}, {6}},
+                                                 {kAdd, {6, 6}, {7}},
+                                                 {999, {7}, {8}},
+                                                 {kCustom, {8}, {9}, {}, "Foo"}});
   graph.outputs = {9};
-  check_refused(model, "3 operators are not supported: Foo (2 nodes), STABLEHLO_SORT (node \"sorted\"), builtin operator 999 (node \"future\")");
+  check_refused(model,
+                "3 operators are not supported: Foo (2 nodes), STABLEHLO_SORT (node \"sorted\"), builtin operator 999 "
+                "(node \"future\")");
   CHECK(Opened(model, {}, {"call:1"}).run({1}) == Numbers{2});
 }
 
@@ -195,13 +211,14 @@ TEST_CASE("a TFLite file's indices and sizes are checked") {
   check_fault("no tensor 9", [](TinyModel& model, TinyGraph&) { model.signature_outputs[0].second = 9; });
   check_fault("no operator code 2", [](TinyModel&, TinyGraph& graph) { graph.operators[0].code_shift = 2; });
   check_fault("\"one\" is in buffer 52", [](TinyModel&, TinyGraph& graph) { graph.tensors[1].buffer_shift = 50; });
-  check_fault("ADD \"call:1\": it lacks input 1", [](TinyModel&, TinyGraph& graph) { graph.operators[0].inputs = {0}; });
+  check_fault("ADD \"call:1\": it lacks input 1",
+              [](TinyModel&, TinyGraph& graph) { graph.operators[0].inputs = {0}; });
   check_fault("4 bytes instead of 8", [](TinyModel&, TinyGraph& graph) { graph.tensors[1].shape = {2}; });
   check_fault("negative or too large", [](TinyModel&, TinyGraph& graph) { graph.tensors[1].shape = {-3}; });
-  check_fault("negative or too large", [](TinyModel&, TinyGraph& graph) { graph.tensors[1].shape = {1 << 30, 1 << 30, 16}; });
-  check_fault("\"call:0\" has no data", [](TinyModel&, TinyGraph& graph) {
-    graph.operators = {{kAdd, {0, 4}, {3}}, {kAdd, {0, 3}, {4}}};
-  });
+  check_fault("negative or too large",
+              [](TinyModel&, TinyGraph& graph) { graph.tensors[1].shape = {1 << 30, 1 << 30, 16}; });
+  check_fault("\"call:0\" has no data",
+              [](TinyModel&, TinyGraph& graph) { graph.operators = {{kAdd, {0, 4}, {3}}, {kAdd, {0, 3}, {4}}}; });
   check_fault("no graph 7", [](TinyModel&, TinyGraph& graph) { graph.operators[0] = {kWhile, {0}, {3}, {7, 7}}; });
   check_fault("calls itself", [](TinyModel&, TinyGraph& graph) { graph.operators[0] = {kIf, {0, 0}, {3}, {0, 0}}; });
 }

@@ -66,14 +66,16 @@ class Writer {
     const auto start = builder_.StartTable();
     for (const auto& [slot, value] : entries) {
       const auto field = flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(slot));
-      value.index() == 0 ? builder_.AddElement(field, std::get<0>(value)) : builder_.AddOffset(field, std::get<1>(value));
+      value.index() == 0 ? builder_.AddElement(field, std::get<0>(value))
+                         : builder_.AddOffset(field, std::get<1>(value));
     }
     return {builder_.EndTable(start)};
   }
 
   Offset tensor(const TinyTensor& source) {
     const std::vector<int32_t> integers(source.values.begin(), source.values.end());
-    const void* data = source.type == tflite::TensorType::kInt32 ? static_cast<const void*>(integers.data()) : source.values.data();
+    const void* data =
+        source.type == tflite::TensorType::kInt32 ? static_cast<const void*>(integers.data()) : source.values.data();
     const auto* bytes = static_cast<const uint8_t*>(data);
     buffers_.push_back(table({{fields::Buffer::kData, list(std::vector(bytes, bytes + 4 * integers.size()))}}));
     return table({{fields::Tensor::kShape, list(source.shape)},

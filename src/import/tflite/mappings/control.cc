@@ -19,7 +19,8 @@ Value same_constant(Builder& to, const ValueInfo& constant) { return to.graph().
 Callee lower_callee(const Lowering& node, int32_t graph, size_t first_input, const SourceGraph* loop_body = nullptr) {
   Builder inner = node.b.subgraph();
   const SourceGraph& source = node.scope.context.graph(graph);
-  expect(source.inputs.size() + first_input == node.op.inputs.size(), "graph {} takes {} values", graph, source.inputs.size());
+  expect(source.inputs.size() + first_input == node.op.inputs.size(), "graph {} takes {} values", graph,
+         source.inputs.size());
   Values arguments;
   for (size_t place = 0; place < source.inputs.size(); ++place) {
     const ValueInfo& given = node.b.info(node.input(first_input + place));
@@ -87,7 +88,8 @@ Values while_loop(Lowering& node) {
   const Values first = node.inputs();
   const std::vector<Encoding> encodings = encodings_of(b, first);
   const SourceGraph& source = node.scope.context.graph(node[options::While::kBody]);
-  expect(source.inputs.size() == first.size() && source.outputs.size() == first.size(), "its body must take and give {} values", first.size());
+  expect(source.inputs.size() == first.size() && source.outputs.size() == first.size(),
+         "its body must take and give {} values", first.size());
   Callee condition = lower_callee(node, node[options::While::kCondition], 0, &source);
   give_back(condition, {DType::kBool});
   Callee body = lower_callee(node, node[options::While::kBody], 0, &source);

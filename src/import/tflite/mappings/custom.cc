@@ -81,12 +81,16 @@ Values flex(Lowering& node) {
 }
 
 Values audio_spectrogram(Lowering& node) {
-  return as_tensorflow_node(node, {{"window_size", AttrKind::kInteger}, {"stride", AttrKind::kInteger}, {"magnitude_squared", AttrKind::kFlag}});
+  return as_tensorflow_node(
+      node,
+      {{"window_size", AttrKind::kInteger}, {"stride", AttrKind::kInteger}, {"magnitude_squared", AttrKind::kFlag}});
 }
 
 Values mfcc(Lowering& node) {
-  return as_tensorflow_node(node, {{"upper_frequency_limit", AttrKind::kReal}, {"lower_frequency_limit", AttrKind::kReal},
-                                   {"filterbank_channel_count", AttrKind::kInteger}, {"dct_coefficient_count", AttrKind::kInteger}});
+  return as_tensorflow_node(node, {{"upper_frequency_limit", AttrKind::kReal},
+                                   {"lower_frequency_limit", AttrKind::kReal},
+                                   {"filterbank_channel_count", AttrKind::kInteger},
+                                   {"dct_coefficient_count", AttrKind::kInteger}});
 }
 
 // The quantization debugger's measure of an error.

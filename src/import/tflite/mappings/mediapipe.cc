@@ -63,7 +63,8 @@ Expr sample_bilinear(Builder& b, Value images, Expr x, Expr y) {
 // Row 0 or 1 of a 4x4 matrix times (x, y, 0, 1).
 Expr transformed(Builder& b, Value matrix, int64_t row, Expr x, Expr y) {
   const Value entries = b.reshape(matrix, Dims{16});
-  return x * component(b, entries, 4 * row) + y * component(b, entries, 4 * row + 1) + component(b, entries, 4 * row + 3);
+  return x * component(b, entries, 4 * row) + y * component(b, entries, 4 * row + 1) +
+         component(b, entries, 4 * row + 3);
 }
 
 // The first version of these operators had other options, and ran on GPUs alone.
@@ -122,9 +123,12 @@ Values landmarks_to_transform_matrix(Lowering& node) {
   Builder& b = node.b;
   const flexbuffers::Map options = second_version_options(node);
   const Value landmarks = b.reshape(node.input(0), Dims{-1, 3});
-  const auto landmark = [&](const char* key) { return b.gather(landmarks, lower::index_scalar(b, options[key].AsInt32())); };
+  const auto landmark = [&](const char* key) {
+    return b.gather(landmarks, lower::index_scalar(b, options[key].AsInt32()));
+  };
   const Value line = b.subtract(landmark("right_rotation_idx"), landmark("left_rotation_idx"));
-  const Expr angle = -component(b, line, 1).apply(BinaryFn::kAtan2, component(b, line, 0)) + options["target_rotation_radians"].AsFloat();
+  const Expr angle = -component(b, line, 1).apply(BinaryFn::kAtan2, component(b, line, 0)) +
+                     options["target_rotation_radians"].AsFloat();
   const Expr cosine = angle.apply(UnaryFn::kCos);
   const Expr sine = angle.apply(UnaryFn::kSin);
 

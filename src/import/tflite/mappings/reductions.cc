@@ -9,7 +9,12 @@ namespace thimble::tflite {
 namespace {
 
 lower::KeptBoxes suppress(Lowering& node) {
-  const lower::Suppression inputs = {node.input(0), node.input(1), node.input(2), node.input(3), node.input(4), node.optional_input(5),
+  const lower::Suppression inputs = {node.input(0),
+                                     node.input(1),
+                                     node.input(2),
+                                     node.input(3),
+                                     node.input(4),
+                                     node.optional_input(5),
                                      {.suppress_equal = 1, .soft_and_hard = 1}};
   return lower::suppress_boxes(node.b, inputs, true);
 }

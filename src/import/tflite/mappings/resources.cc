@@ -73,7 +73,9 @@ Values hashtable(Lowering& node) { return handle_named(node, std::to_string(node
 Values hashtable_import(Lowering& node) {
   Builder& b = node.b;
   if (resource_of(node).entries) return {};
-  const auto backwards = [&](size_t input) { return lower::reverse(b, b.reshape(node.input(input), Dims{-1}), b.ints({0})); };
+  const auto backwards = [&](size_t input) {
+    return lower::reverse(b, b.reshape(node.input(input), Dims{-1}), b.ints({0}));
+  };
   const tf::Table table = tf::make_table(b, backwards(1), backwards(2));
   if (!b.is_constant(table.keys) || !b.is_constant(table.values)) throw Refusal{"computed entries"};
   resource_of(node).entries = {b.info(table.keys), b.info(table.values)};
