@@ -52,12 +52,12 @@ Status take_loop_values(const Node& node, const Frame& body) {
   return {};
 }
 
-Status find_variable(const Node& node, const Workspace& workspace, const Tensor& value, Tensor*& variable) {
-  const std::span<Tensor> variables = workspace.frame->session().variables();
+Status find_variable(const Node& node, const Workspace& workspace, const Tensor& value, Variable*& variable) {
+  const std::span<Variable> variables = workspace.frame->session().variables();
   const uint32_t index = node.attrs<VariableAttrs>().variable;
   THIMBLE_REQUIRE(index < variables.size(), "there is no variable {}", index);
   variable = &variables[index];
-  return require_same_encoding(*variable, value);
+  return require_same_encoding(variable->value, value);
 }
 
 }  // namespace
@@ -111,12 +111,12 @@ Status evaluate_while(const Node& node, Workspace& workspace) {
 Status infer_variable(const Node& /*node*/) { return {}; }
 
 Status evaluate_read_variable(const Node& node, Workspace& workspace) {
-  Tensor* variable = nullptr;
+  Variable* variable = nullptr;
   THIMBLE_TRY(find_variable(node, workspace, node.output(), variable));
-  THIMBLE_TRY(node.output().assign(*variable));
-  if (variable->type != DType::kString) return {};
+  THIMBLE_TRY(node.output().assign(variable->value));
+  if (variable->value.type != DType::kString) return {};
   // A later write frees the variable's bytes, and handles to them may be copied anywhere.
-  for (String& string : std::span(node.output().as<String>(), static_cast<size_t>(variable->elements()))) {
+  for (String& string : std::span(node.output().as<String>(), static_cast<size_t>(variable->value.elements()))) {
     char* copy = nullptr;
     THIMBLE_TRY(workspace.strings.make(copy, string.size));
     copy_bytes(copy, std::exchange(string.data, copy), string.size);
@@ -125,9 +125,9 @@ Status evaluate_read_variable(const Node& node, Workspace& workspace) {
 }
 
 Status evaluate_write_variable(const Node& node, Workspace& workspace) {
-  Tensor* variable = nullptr;
+  Variable* variable = nullptr;
   THIMBLE_TRY(find_variable(node, workspace, node.input(0), variable));
-  return variable->assign_deep(node.input(0));
+  return variable->write(node.input(0));
 }
 
 }  // namespace thimble

@@ -58,8 +58,7 @@ Status Frame::run(std::span<const Binding> bindings) {
       const TensorFacts& root = tensor_facts_[tensor_facts_[binding.tensor].root];
       if (root.producer < stage.first || root.producer >= stage.end || !root.is_in_arena) continue;
       Tensor& tensor = tensors_[root.root];
-      const bool fits = binding.data != nullptr && tensor.bytes() <= binding.bytes;
-      tensor.data = fits ? binding.data : stage.arena.data() + root.offset;
+      tensor.data = binding.data != nullptr ? binding.data : stage.arena.data() + root.offset;
     }
     for (; view != views_.data() + views_.size() && tensor_facts_[*view].producer < stage.end; ++view) {
       tensors_[*view].data = tensors_[tensor_facts_[*view].root].data;

@@ -80,6 +80,8 @@ class Frame {
   Status feed(Tensor& input, const Shape& shape, const void* data);
   // Plans as far as it can without running.
   Status plan();
+  // Whether that is all the way.
+  bool is_planned_at_once() const { return stages_.size() == 1 && !is_dynamic(stages_[0]); }
   // Whether the tensor's shape is known for the present inputs.
   bool has_shape(uint32_t index) const;
   // Whether the tensor is an input or a view of one.

@@ -154,7 +154,7 @@ class Reader {
     if (operators_[index] == nullptr) return Op::kCount;
     const Op op = find_op(operators_[index]);
     if (op == Op::kCount) {
-      unknown_operators_.format(unknown_operators_.size() == 0 ? "{}" : ", {}", {operators_[index]});
+      unknown_operators_.format(unknown_operators_.size() == 0 ? "\"{}\"" : ", \"{}\"", {operators_[index]});
       operators_[index] = nullptr;
     }
     return op;

@@ -29,6 +29,15 @@ Status require_aligned(const void* data, DType type) {
 
 }  // namespace
 
+Status Variable::write(const Tensor& next) {
+  if (!std::exchange(is_written, true)) std::swap(value, before);
+  return value.assign_deep(next);
+}
+
+void Variable::end_run(bool succeeded) {
+  if (std::exchange(is_written, false) && !succeeded) std::swap(value, before);
+}
+
 Status Session::create(const Model& model, const thimble_session_options& options, Owned<Session>& session) {
   Owned<Session> made;
   THIMBLE_TRY(make_owned(made));
@@ -92,9 +101,10 @@ Status Session::reset() {
     const TensorDecl& decl = model_->program().variables[index];
     Tensor first;
     decl.describe(first);
-    variables_[index].type = decl.type;
-    variables_[index].quantization = decl.quantization;
-    THIMBLE_TRY(variables_[index].assign(first));
+    Variable& variable = variables_[index];
+    variable.value.type = variable.before.type = decl.type;
+    variable.value.quantization = variable.before.quantization = decl.quantization;
+    THIMBLE_TRY(variable.value.assign(first));
   }
   return {};
 }
@@ -182,14 +192,37 @@ Status Session::plan() {
 Status Session::run() {
   THIMBLE_TRY(begin());
   const KernelFloatMode mode;
+  Status status = run_frame();
+  for (Variable& variable : variables_) variable.end_run(status.ok());
+  if (status.ok()) progress_ = Progress::kRan;
+  return status;
+}
+
+Status Session::run_frame() {
   context_.strings.reset();
-  for (size_t index = 0; index < bound_.size(); ++index) {
-    written_[index] = bound_[index];
-    if (bound_[index].data != nullptr && overlaps_input(bound_[index])) written_[index].data = nullptr;
-  }
+  THIMBLE_TRY(choose_direct_outputs());
   THIMBLE_TRY(explained(frames_[0].run(written_)));
-  THIMBLE_TRY(deliver_outputs());
-  progress_ = Progress::kRan;
+  return deliver_outputs();
+}
+
+// Kernels write to the caller's buffers only if all of those are known to be large enough.
+Status Session::choose_direct_outputs() {
+  const auto is_bound = [](const Frame::Binding& binding) { return binding.data != nullptr; };
+  const bool is_safe = std::any_of(bound_.begin(), bound_.end(), is_bound) && frames_[0].is_planned_at_once();
+  if (is_safe) THIMBLE_TRY(explained(frames_[0].plan()));
+  for (size_t index = 0; index < bound_.size(); ++index) {
+    if (is_safe) THIMBLE_TRY(require_room(index));
+    written_[index] = bound_[index];
+    if (!is_safe || overlaps_input(bound_[index])) written_[index].data = nullptr;
+  }
+  return {};
+}
+
+Status Session::require_room(size_t index) const {
+  const Frame::Binding& binding = bound_[index];
+  const uint64_t bytes = frames_[0].tensor(binding.tensor).bytes();
+  THIMBLE_REQUIRE(binding.data == nullptr || bytes <= binding.bytes, "output \"{}\" takes {} bytes, but its buffer has {}",
+                  model_->outputs()[index].name(), bytes, binding.bytes);
   return {};
 }
 
@@ -205,9 +238,7 @@ Status Session::deliver_outputs() {
     const Frame::Binding& binding = bound_[index];
     const Tensor& output = frames_[0].tensor(binding.tensor);
     Tensor& result = results_[index];
-    THIMBLE_REQUIRE(binding.data == nullptr || output.bytes() <= binding.bytes,
-                    "output \"{}\" takes {} bytes, but its buffer has {}", model_->outputs()[index].name(),
-                    output.bytes(), binding.bytes);
+    THIMBLE_TRY(require_room(index));
     result.type = output.type;
     result.shape = output.shape;
     result.data = output.data;

@@ -6,6 +6,16 @@
 
 namespace thimble {
 
+// State that lasts between runs. A run that fails leaves it as it was.
+struct Variable {
+  Status write(const Tensor& next);
+  void end_run(bool succeeded);
+
+  Tensor value;
+  Tensor before;  // the value when the run began, if it is_written
+  bool is_written = false;
+};
+
 class Session {
  public:
   static Status create(const Model& model, const thimble_session_options& options, Owned<Session>& session);
@@ -25,7 +35,7 @@ class Session {
   Context& context() { return context_; }
   // One for each subgraph.
   std::span<Frame> frames() const { return frames_.span(); }
-  std::span<Tensor> variables() const { return variables_.span(); }
+  std::span<Variable> variables() const { return variables_.span(); }
   // The first in the Session's list that takes the node.
   Status choose_backend(const Node& node, const Backend*& chosen) const;
 
@@ -36,6 +46,9 @@ class Session {
   Status find_backends(const char* names);
   Status check_input(const Port& port, const thimble_tensor& tensor, Tensor& given) const;
   Status begin();
+  Status run_frame();
+  Status choose_direct_outputs();
+  Status require_room(size_t index) const;
   Status deliver_outputs();
   bool is_own_output(const void* data) const;
   bool overlaps_input(const Frame::Binding& binding) const;
@@ -46,7 +59,7 @@ class Session {
   Pool memory_;
   std::span<const Backend*> backends_;
   Array<Frame> frames_;
-  Array<Tensor> variables_;
+  Array<Variable> variables_;
   Array<Tensor> results_;
   std::span<bool> is_set_;             // by input
   std::span<Frame::Binding> bound_;    // by output
