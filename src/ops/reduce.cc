@@ -65,7 +65,13 @@ Status evaluate_softmax(const Node& node, Workspace& /*workspace*/) {
   THIMBLE_TRY(lanes.settle(node.input(0).shape, attrs.axis));
   for (int64_t lane = 0; lane < lanes.count; ++lane) {
     const int64_t start = lanes.start(lane);
-    const auto logit = [&](int64_t i) { return attrs.beta * load_real(node.input(0), start + i * lanes.stride); };
+    const auto logit = [&](int64_t i) {
+      const Tensor& x = node.input(0);
+      const int64_t at = start + i * lanes.stride;
+      // Unrounded, so that a power depends only on the distance between two stored values.
+      if (x.is_quantized_8bit()) return double{attrs.beta} * x.quantization.scale() * static_cast<double>(load_int(x, at));
+      return attrs.beta * load_real(x, at);
+    };
     double highest = -INFINITY;
     for (int64_t i = 0; i < lanes.length; ++i) highest = std::max(highest, logit(i));
     double sum = 0;

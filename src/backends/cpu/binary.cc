@@ -88,7 +88,7 @@ Status plan_binary(Planner& planner, const Node& node, const char* kernel, Binar
 }
 
 bool accepts(const Node& node, Numbers numbers, BinaryFn last) {
-  return node.op == Op::kBinary && maps(node, numbers) && holds(node.input(1), numbers) &&
+  return node.op == Op::kBinary && maps(node, numbers) && consists_of(node.input(1), numbers) &&
          node.attrs<BinaryAttrs>().function <= last;
 }
 

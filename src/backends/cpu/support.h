@@ -10,13 +10,13 @@ namespace thimble::cpu {
 // The two kinds of tensor that tuned kernels work on.
 enum class Numbers : uint8_t { kFloat, kQuantized };
 
-inline bool holds(const Tensor& tensor, Numbers numbers) {
+inline bool consists_of(const Tensor& tensor, Numbers numbers) {
   return numbers == Numbers::kFloat ? tensor.type == DType::kFloat32 : tensor.is_quantized_8bit();
 }
 
 // Whether input 0 and the output both do.
 inline bool maps(const Node& node, Numbers numbers) {
-  return holds(node.input(0), numbers) && holds(node.output(), numbers);
+  return consists_of(node.input(0), numbers) && consists_of(node.output(), numbers);
 }
 
 ByteCode byte_code(const Tensor& tensor);

@@ -90,7 +90,7 @@ Status plan_requantize(Planner& planner, const Node& node) {
 }
 
 bool accepts_quantize(const Node& node) {
-  return node.op == Op::kCast && holds(node.input(0), Numbers::kFloat) && holds(node.output(), Numbers::kQuantized);
+  return node.op == Op::kCast && consists_of(node.input(0), Numbers::kFloat) && consists_of(node.output(), Numbers::kQuantized);
 }
 
 Status plan_quantize(Planner& planner, const Node& node) {
@@ -101,7 +101,7 @@ Status plan_quantize(Planner& planner, const Node& node) {
 }
 
 bool accepts_dequantize(const Node& node) {
-  return node.op == Op::kCast && has_bytes(node.input(0)) && holds(node.output(), Numbers::kFloat);
+  return node.op == Op::kCast && has_bytes(node.input(0)) && consists_of(node.output(), Numbers::kFloat);
 }
 
 Status plan_dequantize(Planner& planner, const Node& node) {

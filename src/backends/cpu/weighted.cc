@@ -13,8 +13,8 @@ const Node* follower(const Planner& planner, const ConvTask& task, const Tensor&
     return nullptr;
   }
   const bool has_numbers = std::all_of(next->inputs.begin(), next->inputs.end(),
-                                       [&](const Tensor* input) { return holds(*input, numbers); });
-  return has_numbers && holds(next->output(), numbers) ? next : nullptr;
+                                       [&](const Tensor* input) { return consists_of(*input, numbers); });
+  return has_numbers && consists_of(next->output(), numbers) ? next : nullptr;
 }
 
 // The Pad that only adds channels of zeros after its input's, if that is where the tensor comes from.

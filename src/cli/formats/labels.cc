@@ -71,7 +71,9 @@ ClassNames fit_list(Lines lines, int64_t classes) {
     std::erase(lines, "");
     return {in_order(lines, 0)};
   }
-  if (std::ranges::find(lines, "") - lines.begin() == classes) return {in_order(lines, 0)};  // notes follow
+  if (const auto blank = std::ranges::find(lines, ""); blank - lines.begin() == classes) {
+    return {in_order({lines.begin(), blank}, 0)};  // notes follow
+  }
   if (count == classes + 1 && is_background(lines[0])) {
     return {in_order(lines, -1), "the model has no class for the first label, \"" + lines[0] + "\", so it is skipped"};
   }
