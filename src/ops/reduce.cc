@@ -69,7 +69,8 @@ Status evaluate_softmax(const Node& node, Workspace& /*workspace*/) {
       const Tensor& x = node.input(0);
       const int64_t at = start + i * lanes.stride;
       // Unrounded, so that a power depends only on the distance between two stored values.
-      if (x.is_quantized_8bit()) return double{attrs.beta} * x.quantization.scale() * static_cast<double>(load_int(x, at));
+      if (x.is_quantized_8bit())
+        return double{attrs.beta} * x.quantization.scale() * static_cast<double>(load_int(x, at));
       return attrs.beta * load_real(x, at);
     };
     double highest = -INFINITY;

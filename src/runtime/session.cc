@@ -221,8 +221,9 @@ Status Session::choose_direct_outputs() {
 Status Session::require_room(size_t index) const {
   const Frame::Binding& binding = bound_[index];
   const uint64_t bytes = frames_[0].tensor(binding.tensor).bytes();
-  THIMBLE_REQUIRE(binding.data == nullptr || bytes <= binding.bytes, "output \"{}\" takes {} bytes, but its buffer has {}",
-                  model_->outputs()[index].name(), bytes, binding.bytes);
+  THIMBLE_REQUIRE(binding.data == nullptr || bytes <= binding.bytes,
+                  "output \"{}\" takes {} bytes, but its buffer has {}", model_->outputs()[index].name(), bytes,
+                  binding.bytes);
   return {};
 }
 

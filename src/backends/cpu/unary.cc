@@ -90,7 +90,8 @@ Status plan_requantize(Planner& planner, const Node& node) {
 }
 
 bool accepts_quantize(const Node& node) {
-  return node.op == Op::kCast && consists_of(node.input(0), Numbers::kFloat) && consists_of(node.output(), Numbers::kQuantized);
+  return node.op == Op::kCast && consists_of(node.input(0), Numbers::kFloat) &&
+         consists_of(node.output(), Numbers::kQuantized);
 }
 
 Status plan_quantize(Planner& planner, const Node& node) {

@@ -1,0 +1,33 @@
+#include "base/thread_pool.h"
+
+#include <doctest/doctest.h>
+
+#include <vector>
+
+namespace thimble::test {
+
+TEST_CASE("a pool does each task once, and never two on one thread at once") {
+  for (const int threads : {1, 2, 5}) {
+    ThreadPool pool;
+    REQUIRE(pool.start(threads).ok());
+    std::vector<std::atomic<int>> busy(threads);
+    std::atomic<int> clashes = 0;
+    for (int round = 0; round < 300; ++round) {
+      std::vector<int> done(round % 23);
+      pool.run(static_cast<int>(done.size()), [&](int task, int thread) {
+        clashes += busy.at(thread)++;
+        ++done[task];
+        --busy[thread];
+      });
+      REQUIRE(done == std::vector(done.size(), 1));
+    }
+    CHECK(clashes == 0);
+  }
+}
+
+TEST_CASE("a pool refuses a number of threads that is out of range") {
+  for (const int threads : {-1, 0, ThreadPool::kMaxThreads + 1})
+    CHECK(ThreadPool().start(threads).code() == THIMBLE_INVALID_ARGUMENT);
+}
+
+}  // namespace thimble::test
