@@ -48,18 +48,48 @@ std::string_view take_bytes(std::string_view& from, uint64_t count, const char* 
   return std::exchange(from, from.substr(static_cast<size_t>(count))).substr(0, static_cast<size_t>(count));
 }
 
-// The entries of the block whose offset and size `handle` starts with. Each key shares a prefix with the one before.
-std::vector<std::pair<std::string, std::string_view>> read_block(std::string_view file, std::string_view handle) {
+// Snappy's format: the size, and then literal runs and copies of earlier output.
+std::string decompress(std::string_view packed) {
+  const uint64_t size = take_varint(packed);
+  const auto take_number = [&](size_t bytes) {
+    uint32_t number = 0;
+    copy_bytes(&number, take_bytes(packed, bytes, kDamagedIndex).data(), bytes);
+    return uint64_t{number};
+  };
+  std::string plain;
+  while (!packed.empty()) {
+    const uint64_t tag = take_number(1);
+    const uint64_t kind = tag % 4;
+    if (kind == 0) {
+      plain += take_bytes(packed, 1 + (tag / 4 < 60 ? tag / 4 : take_number(tag / 4 - 59)), kDamagedIndex);
+      continue;
+    }
+    const uint64_t distance = kind == 1 ? tag / 32 * 256 + take_number(1) : take_number(kind == 2 ? 2 : 4);
+    expect(distance > 0 && distance <= plain.size(), kDamagedIndex);
+    for (uint64_t left = kind == 1 ? tag / 4 % 8 + 4 : tag / 4 + 1; left > 0; --left)
+      plain += plain[plain.size() - distance];
+  }
+  expect(plain.size() == size, kDamagedIndex);
+  return plain;
+}
+
+// The block whose offset and size `handle` starts with. After it come a byte that says if it is packed, and a checksum.
+std::string load_block(std::string_view file, std::string_view handle) {
   take_bytes(file, take_varint(handle), kDamagedIndex);
   const std::string_view block = take_bytes(file, take_varint(handle), kDamagedIndex);
-  expect(block.size() >= 4 && file.size() >= 5 && file[0] == 0 &&
-             load<uint32_t>(file, 1) == masked_checksum({block.data(), block.size() + 1}),
+  expect(file.size() >= 5 && load<uint32_t>(file, 1) == masked_checksum({block.data(), block.size() + 1}),
          kDamagedIndex);
+  return file[0] == 0 ? std::string(block) : decompress(block);
+}
+
+// Each key shares a prefix with the one before.
+std::vector<std::pair<std::string, std::string>> entries_of(std::string_view block) {
+  expect(block.size() >= 4, kDamagedIndex);
   const uint64_t tail = 4 * (uint64_t{load<uint32_t>(block, block.size() - 4)} + 1);
   expect(tail <= block.size(), kDamagedIndex);
 
   constexpr uint64_t kMaxSharedBytes = 4096;
-  std::vector<std::pair<std::string, std::string_view>> entries;
+  std::vector<std::pair<std::string, std::string>> entries;
   std::string key;
   for (std::string_view rest = block.substr(0, block.size() - static_cast<size_t>(tail)); !rest.empty();) {
     const uint64_t shared = take_varint(rest);
@@ -134,22 +164,22 @@ constexpr Mapping kMappings[] = {{"RestoreV2", lower_restore}};
 
 Mappings checkpoint_mappings() { return kMappings; }
 
-Checkpoint::Checkpoint(std::string folder)
-    : folder_(std::move(folder)), index_(folder_ + "variables/variables.index", "variables/variables.index") {
+Checkpoint::Checkpoint(std::string folder) : folder_(std::move(folder)) {
+  const MappedFile index(folder_ + "variables/variables.index", "variables/variables.index");
   constexpr size_t kFooterSize = 48;
   constexpr uint64_t kMagic = 0xDB4775248B80FB57;
-  const std::string_view file = index_.bytes;
+  const std::string_view file = index.bytes;
   expect(file.size() >= kFooterSize && load<uint64_t>(file, file.size() - 8) == kMagic, kDamagedIndex);
   // The footer has the handle of a block that is not needed, and then that of the block that lists all others.
   std::string_view footer = file.substr(file.size() - kFooterSize);
   take_varint(footer);
   take_varint(footer);
-  for (const auto& block : read_block(file, footer)) {
-    for (const auto& [key, value] : read_block(file, block.second)) {
+  for (const auto& block : entries_of(load_block(file, footer))) {
+    for (const auto& [key, value] : entries_of(load_block(file, block.second))) {
       expect(entries_.emplace(key, value).second, kDamagedIndex);
     }
   }
-  const Message header = entries_[""];
+  const Message header(entries_[""]);
   shard_count_ = header.integer(field::bundle::kShards);
   if (header.integer(field::bundle::kEndianness) != 0) throw Error(unsupported("the variables are big-endian"));
 }
@@ -185,9 +215,9 @@ Value Checkpoint::read(Builder& b, const std::string& name, std::string_view sli
   const auto whole = entries_.find(name);
   expect(whole != entries_.end(), "it is not in the checkpoint");
   const Extents wanted = parse_extents(slice);
-  const std::vector<Extents> stored = stored_slices(whole->second);
+  const std::vector<Extents> stored = stored_slices(Message(whole->second));
   if (stored.empty()) {
-    Value value = read_entry(b, whole->second);
+    Value value = read_entry(b, Message(whole->second));
     for (int axis = 0; axis < std::ssize(wanted) && value != Value::kAbsent; ++axis) {
       const auto [start, length] = wanted[axis];
       expect(start >= 0 && start <= kMaxElements && length <= kMaxElements, "its slice is out of range");
@@ -200,7 +230,7 @@ Value Checkpoint::read(Builder& b, const std::string& name, std::string_view sli
   auto entry = entries_.lower_bound(prefix);
   for (const Extents& extents : stored) {
     expect(entry != entries_.end() && entry->first.starts_with(prefix), kDamagedIndex);
-    if (extents == wanted) return read_entry(b, entry->second);
+    if (extents == wanted) return read_entry(b, Message(entry->second));
     ++entry;
   }
   throw Error(unsupported("a variable that is partitioned otherwise in the checkpoint"));

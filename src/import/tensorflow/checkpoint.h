@@ -19,8 +19,7 @@ class Checkpoint {
   const MappedFile& shard(int64_t index);
 
   std::string folder_;
-  MappedFile index_;
-  std::map<std::string, Message> entries_;
+  std::map<std::string, std::string> entries_;
   int64_t shard_count_ = 0;
   std::map<int64_t, MappedFile> shards_;
 };

@@ -13,8 +13,10 @@ namespace {
 const std::map<std::string_view, const Mapping*>& all_mappings() {
   static const auto by_name = [] {
     std::vector<Mappings> tables = numeric_mappings();
-    tables.insert(tables.end(), {basic_mappings(), control_mappings(), variable_mappings(), checkpoint_mappings(),
-                                 table_mappings(), list_mappings(), array_mappings()});
+    tables.insert(tables.end(),
+                  {basic_mappings(), control_mappings(), variable_mappings(), checkpoint_mappings(), table_mappings(),
+                   list_mappings(), array_mappings(), string_mappings(), character_mappings(), hashing_mappings(),
+                   sparse_mappings(), ragged_mappings(), example_mappings()});
     std::map<std::string_view, const Mapping*> all;
     for (const Mappings table : tables) {
       for (const Mapping& mapping : table) all[mapping.name] = &mapping;

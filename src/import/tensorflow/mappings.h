@@ -12,6 +12,12 @@ Mappings checkpoint_mappings();
 Mappings table_mappings();
 Mappings list_mappings();
 Mappings array_mappings();
+Mappings string_mappings();
+Mappings character_mappings();
+Mappings hashing_mappings();
+Mappings sparse_mappings();
+Mappings ragged_mappings();
+Mappings example_mappings();
 
 // Those of the operators that the Walker handles itself, which have no function.
 Mappings control_mappings();

@@ -1,0 +1,111 @@
+// Ragged tensors: values, and the splits of each level of rows, outermost first.
+#include "import/tensorflow/data/checks.h"
+#include "import/tensorflow/data/rows.h"
+#include "import/tensorflow/mappings.h"
+#include "ops/indexing.h"
+
+namespace thimble::tf {
+namespace {
+
+// Where each value lies in a dense tensor, and the smallest shape that such a tensor can have; both int64.
+struct Placement {
+  Placement(Builder& b, Term row_count)
+      : indices(int64_columns(b, {lower::count_up(b, row_count)})), shape(int64_vector(b, {row_count})) {}
+
+  void descend(const Rows& rows) {
+    indices = indices.like(rows.b.concat({rows.spread(indices), int64_columns(rows.b, {rows.places()})}, 1));
+    shape = int64_vector(rows.b, {shape, rows.longest()});
+  }
+
+  Term indices;
+  Term shape;
+};
+
+Values range(Lowering& node) {
+  Builder& b = node.b;
+  const Term span = (term(node, 1) - node.input(0)).flat();
+  const Term delta = term(node, 2);
+  require(b, !delta.equals(0), "a step is 0");
+  const Term steps =
+      is_float(span.type()) ? (span / delta).apply(UnaryFn::kCeil) : -(-span).binary(BinaryFn::kFloorDivide, delta);
+  const Rows rows = Rows::from_lengths(b, steps.max(0).to(DType::kInt32));
+  const auto spread = [&](Value given) { return rows.spread(b.broadcast(given, b.shape(steps))); };
+  return {rows.splits.to(node.type("Tsplits", DType::kInt64)),
+          spread(node.input(0)) + spread(delta) * rows.places().to(span.type())};
+}
+
+Values gather(Lowering& node) {
+  Builder& b = node.b;
+  expect(node.input_count() >= 3, "it has too few inputs");
+  const size_t levels = node.input_count() - 2;
+  const DType type = b.type(node.input(0));
+  const Term indices = term(node, levels + 1);
+  Values outputs;
+  for (int axis = 1; axis < b.rank(indices); ++axis) {
+    const Value count = b.reshape(lower::product_of(b, lower::dims_of(b, indices, 0, axis)), Dims{});
+    outputs.push_back(Rows::regular(b, count, indices.size(axis)).splits.to(type));
+  }
+  Value taken = indices.flat();
+  for (size_t level = 0; level < levels; ++level) {
+    const Rows given = Rows::from_splits(b, node.input(level));
+    const Rows rows = Rows::from_lengths(b, b.gather(given.lengths(), taken));
+    if (level > 0 || b.rank(indices) > 0) outputs.push_back(rows.splits.to(type));
+    taken = rows.spread(b.gather(given.starts(), taken)) + rows.places();
+  }
+  outputs.push_back(b.gather(node.input(levels), taken));
+  return outputs;
+}
+
+Values to_sparse(Lowering& node) {
+  Builder& b = node.b;
+  Placement layout(b, term(node, 0).size(0) - 1);
+  for (size_t level = 0; level + 1 < node.input_count(); ++level)
+    layout.descend(Rows::from_splits(b, node.input(level)));
+  const Term values = term(node, node.input_count() - 1);
+  for (int axis = 1; axis < b.rank(values); ++axis) {
+    layout.descend(Rows::regular(b, layout.indices.size(0), values.size(axis)));
+  }
+  const Value outer = b.slice(layout.shape, 0, 0, std::ssize(node.inputs()));
+  return {layout.indices, values.flat(), int64_vector(b, {outer, lower::dims_of(b, values, 1)})};
+}
+
+Placement partitioned(const Lowering& node) {
+  constexpr size_t kFirst = 3;
+  const std::vector<std::string> kinds = node.texts("row_partition_types");
+  expect(!kinds.empty(), "it has no partitions");
+  const bool has_count = kinds[0] == "FIRST_DIM_SIZE";
+  Placement layout(node.b,
+                   has_count ? term(node, kFirst).reshape({}).to(DType::kInt32) : term(node, kFirst).size(0) - 1);
+  for (size_t level = has_count ? 1 : 0; level < kinds.size(); ++level) {
+    const Value given = node.input(kFirst + level);
+    if (kinds[level] != "ROW_SPLITS" && kinds[level] != "VALUE_ROWIDS") node.refuse(kinds[level]);
+    layout.descend(kinds[level] == "ROW_SPLITS" ? Rows::from_splits(node.b, given)
+                                                : Rows::from_ids(node.b, given, layout.indices.size(0)));
+  }
+  return layout;
+}
+
+Values to_tensor(Lowering& node) {
+  Builder& b = node.b;
+  const Placement layout = partitioned(node);
+  const Term wanted = term(node, 0).to(DType::kInt64);
+  const Term shape = wanted.unless(wanted < 0, int64_vector(b, {layout.shape, lower::dims_of(b, node.input(1), 1)}));
+  const Value limits = b.gather(shape, places(b, layout.shape, 0));
+  const Value inside = true_places(b, (layout.indices < limits).reduce(ReduceFn::kMin, {1}));
+  return {
+      b.emit(Op::kScatterNd, ScatterAttrs{},
+             {b.broadcast(node.input(2), shape), b.gather(layout.indices, inside), b.gather(node.input(1), inside)})};
+}
+
+constexpr Mapping kMappings[] = {
+    {"RaggedGather", gather, "output_nested_splits*OUTPUT_RAGGED_RANK output_dense_values"},
+    {"RaggedRange", range, "rt_nested_splits rt_dense_values"},
+    {"RaggedTensorToSparse", to_sparse, "sparse_indices sparse_values sparse_dense_shape"},
+    {"RaggedTensorToTensor", to_tensor},
+};
+
+}  // namespace
+
+Mappings ragged_mappings() { return kMappings; }
+
+}  // namespace thimble::tf

@@ -1,0 +1,51 @@
+// Rows of different lengths, which strings and ragged and sparse tensors all come down to. Indices are int32 vectors.
+#pragma once
+
+#include "import/tensorflow/ops/term.h"
+
+namespace thimble::tf {
+
+struct Rows {
+  // Where each row starts, and then where the last one ends; of any integer type.
+  static Rows from_splits(Builder& b, Value splits);
+  static Rows from_lengths(Builder& b, Value lengths);
+  // From each element's row, in order.
+  static Rows from_ids(Builder& b, Value ids, Value count);
+  // `count` rows of one length; both are scalars.
+  static Rows regular(Builder& b, Value count, Value length);
+
+  // One for each row.
+  Term starts() const;
+  Term lengths() const;
+  // Scalars.
+  Term count() const { return splits.size(0) - 1; }
+  Term longest() const;
+  // One for each element: its row, its place in that, and its row's entry in a tensor that has one for each row.
+  Term ids() const;
+  Term places() const;
+  Term spread(Value per_row) const;
+  // The int64 indices [N, 2] and shape of the matrix that has these rows.
+  Value sparse_indices() const;
+  Value sparse_shape() const;
+  // With only the elements where a bool vector holds.
+  Rows keeping(Value mask) const;
+
+  Builder& b;
+  Term splits;
+
+ private:
+  Rows(Builder& builder, Value row_splits) : b(builder), splits(builder, row_splits) {}
+
+  mutable Value ids_ = Value::kAbsent;
+};
+
+// The slices of x where a bool vector holds.
+Term keep(Builder& b, Value x, Value mask);
+// x[indices] along axis 0.
+inline Term pick(Builder& b, Value x, Value indices) { return {b, b.gather(x, indices)}; }
+// Scalars and vectors of any integer type, end to end as int64.
+Term int64_vector(Builder& b, const Values& parts);
+// Vectors as the columns of an int64 matrix.
+Term int64_columns(Builder& b, const Values& columns);
+
+}  // namespace thimble::tf
