@@ -88,7 +88,7 @@ void run_rows(const Chain& chain, int image, Range rows, Range channels, std::by
 Status run_chain(const Step& step, Context& context) {
   const auto& chain = *static_cast<const Chain*>(step.state);
   const Layer& last = chain.last();
-  const int height = last.y.output;
+  const int height = ceil_div(last.y.output, last.row_granule);
   context.threads.run(chain.parts, [&](int part, int thread) {
     Range rows = {0, last.batch * height};
     Range channels = {0, last.out_channels};
@@ -99,8 +99,9 @@ Status run_chain(const Step& step, Context& context) {
     }
     for (int image = rows.first / height; image * height < rows.end; ++image) {
       const int top = image * height;
-      run_rows(chain, image, {std::max(rows.first - top, 0), std::min(rows.end - top, height)}, channels,
-               context.thread_scratch(thread));
+      const Range band = {std::max(rows.first - top, 0) * last.row_granule,
+                          std::min(std::min(rows.end - top, height) * last.row_granule, last.y.output)};
+      run_rows(chain, image, band, channels, context.thread_scratch(thread));
     }
   });
   return {};
@@ -140,7 +141,7 @@ uint64_t lay_out_rings(Chain& chain, int band_rows) {
 uint64_t settle(Chain& chain, int threads) {
   const Layer& last = chain.last();
   const int height = last.y.output;
-  const int rows = last.batch * height;
+  const int rows = last.batch * ceil_div(height, last.row_granule);
   chain.parts = worthwhile_threads(cycles(chain, {0, height}) * static_cast<float>(last.batch), threads);
   // Each thread reads all of what is not split.
   chain.splits_channels = chain.count == 1 && last.splits_channels && last.out_channels >= 2 * kChannelGranule &&
@@ -158,7 +159,10 @@ uint64_t settle(Chain& chain, int threads) {
 bool is_worth_joining(Chain& joined, const Chain& before, int threads) {
   const Layer& layer = *joined.layers[before.count];
   const Layer& feeder = before.last();
-  if (feeder.batch != layer.batch || feeder.y.output != layer.y.input || before.splits_channels) return false;
+  if (feeder.batch != layer.batch || feeder.y.output != layer.y.input || before.splits_channels ||
+      feeder.row_granule * layer.row_granule > 1) {
+    return false;
+  }
   uint64_t kept = settle(joined, threads);
   for (int index = 0; index < joined.count; ++index) kept += joined.layers[index]->weight_bytes;
   if (kept > kCacheBytes) return false;

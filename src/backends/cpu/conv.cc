@@ -84,6 +84,8 @@ Status lay_out_windows(Planner& planner, const ConvGeometry& geometry, int word_
     layer.scratch_bytes = static_cast<uint64_t>(staged.elements()) * element + kStagingSlack;
   }
   layer.groups = geometry.groups;
+  layer.group_inputs = geometry.group_inputs();
+  layer.group_outputs = geometry.group_outputs();
   layer.segment_length = segment_length(geometry);
   layer.segment_words = ceil_div(layer.segment_length, word_depth);
   const size_t across = has_segment_per_tap(geometry) ? x.taps : 1;

@@ -52,6 +52,8 @@ struct WeightedLayer : Layer {
 // A matrix product whose rows are windows of the input. The weights are [group, panel, segment, word, kPanelWidth].
 struct ConvLayer : WeightedLayer {
   int groups = 1;
+  int group_inputs = 0;
+  int group_outputs = 0;
   // A window is some runs of adjacent elements.
   std::span<size_t> segments;  // their distances in bytes from the window's start
   int segment_length = 0;
@@ -70,6 +72,19 @@ struct DepthwiseLayer : WeightedLayer {
   const std::byte* zero_row = nullptr;  // 8-bit: an input row of zero points
 };
 
+// Winograd's F(4x4, 3x3), which takes 36 multiplies for a tile of 16 outputs instead of 144. A block of tiles is
+// transformed into the scratch, multiplied there as a row of pixels with a group for each point, and transformed back.
+struct WinogradLayer : WeightedLayer {
+  static constexpr int kOutputs = 4;  // along each side of a tile
+  static constexpr int kInputs = 6;
+  static constexpr int kPoints = kInputs * kInputs;
+  // The points on each axis are 0, plus and minus each of these, and infinity. The usual 1 and 2 lose more precision.
+  static constexpr float kNear = 0.625F;
+  static constexpr float kFar = 1.5F;
+
+  ConvLayer product;  // a block's; each group's channels are rounded up to kChannelGranule
+};
+
 // A row of input and its weights. Depthwise kernels keep one for each part and plane in their scratch, then a word
 // for each x tap, and then the staged planes.
 struct TapRow {
@@ -81,6 +96,7 @@ struct TapRow {
 inline constexpr size_t kStagingSlack = 320;
 
 THIMBLE_PER_ISA(conv_f32, void(const Layer&, const Band&))
+THIMBLE_PER_ISA(winograd_f32, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(conv_q8, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(depthwise_f32, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(depthwise_q8, void(const Layer&, const Band&))

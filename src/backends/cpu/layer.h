@@ -62,6 +62,7 @@ struct Layer {
   float cycles_per_row = 0;
   size_t weight_bytes = 0;
   bool splits_channels = false;  // at multiples of kChannelGranule
+  int row_granule = 1;           // if more, bands start at multiples of it, and the layer joins no chain
 };
 
 inline constexpr int kChannelGranule = 16;

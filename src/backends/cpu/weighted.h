@@ -37,6 +37,7 @@ enum WeightForm : uint8_t {
   kDotPanels = 0x30,  // these two take DotFormat::depth in their low bits
   kDotDepthwise = 0x40,
   kUntransposed = 0x50,
+  kWinogradPanels = 0x60,
   kSegmentPerTap = 0x08,
 };
 

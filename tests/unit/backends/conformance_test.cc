@@ -104,6 +104,13 @@ TEST_SUITE("conformance") {
       return model.epilogue(model.conv(x, outputs, 1, model.dims(x)[3] > 40 || model.one_in(3)));
     });
   }
+  TEST_CASE("3x3 convolution of stride 1") {
+    check_random_models(20, "winograd_f32", [](RandomModel& model) {
+      const Value x =
+          model.input({model.between(1, 2), model.between(6, 19), model.between(6, 23), model.between(12, 40)});
+      return model.epilogue(model.plain_3x3(x, model.between(12, 50)));
+    });
+  }
   TEST_CASE("grouped convolution") { check_random_models(40, "conv_f32", grouped_conv); }
   TEST_CASE("depthwise convolution") {
     check_random_models(160, "depthwise_q8",

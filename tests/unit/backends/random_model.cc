@@ -81,6 +81,13 @@ Value RandomModel::conv(Value x, int outputs, int groups, bool is_pointwise) {
   return product(Op::kConv, encode_attrs(attrs), x, filter);
 }
 
+Value RandomModel::plain_3x3(Value x, int outputs) {
+  const ConvAttrs attrs = {
+      .window = {Padding::kExplicit, {1, 1, between(0, 2), between(0, 2)}, {1, 1, between(0, 7), between(0, 2)}},
+      .clamp = clamp()};
+  return product(Op::kConv, encode_attrs(attrs), x, {outputs, 3, 3, dims(x)[3]});
+}
+
 Value RandomModel::depthwise(Value x) {
   const auto count = static_cast<int>(dims(x)[3]);
   return conv(x, count, count);

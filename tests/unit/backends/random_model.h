@@ -28,6 +28,7 @@ class RandomModel {
   Value input(const Dims& dims, DType type);
   Value input(const Dims& dims) { return input(dims, type_); }
   Value conv(Value x, int outputs, int groups, bool is_pointwise = false);
+  Value plain_3x3(Value x, int outputs);
   Value depthwise(Value x);
   Value transpose_conv(Value x);
   Value fully_connected(Value x);

@@ -163,28 +163,31 @@ template <class Arithmetic>
   }
 }
 
+// Whether these channels, or those of them that the residual has, end part way through a vector.
+THIMBLE_INLINE bool is_ragged(const Epilogue& epilogue, size_t channel, int channels) {
+  const int residual_left = epilogue.residual_channels - static_cast<int>(channel);
+  return channels % kLanes != 0 || (residual_left > 0 && residual_left < channels && residual_left % kLanes != 0);
+}
+
 // Finishes the first `channels` channels of the first `pixels` pixels of a tile.
 template <class Arithmetic, int kVectors, int kCount>
 THIMBLE_INLINE void finish_tile(typename Arithmetic::Vector (&sums)[kVectors][kCount], const Epilogue& epilogue,
                                 const Place& place, int pixels, size_t channel, int channels) {
-  if constexpr (!kHasMasks) {
-    const int residual_left = epilogue.residual_channels - static_cast<int>(channel);
-    if (channels % kLanes != 0 || (residual_left > 0 && residual_left < channels && residual_left % kLanes != 0))
-        [[unlikely]] {
-      typename Arithmetic::Vector copy[kVectors * kCount];
-      THIMBLE_UNROLL
-      for (int index = 0; index < kVectors * kCount; ++index) copy[index] = sums[index / kCount][index % kCount];
-      return finish_slowly<Arithmetic>(copy, kCount, epilogue, place, pixels, channel, channels);
-    }
+  const bool has_ragged_end = is_ragged(epilogue, channel, channels);
+  if (!kHasMasks && has_ragged_end) [[unlikely]] {
+    typename Arithmetic::Vector copy[kVectors * kCount];
+    THIMBLE_UNROLL
+    for (int index = 0; index < kVectors * kCount; ++index) copy[index] = sums[index / kCount][index % kCount];
+    return finish_slowly<Arithmetic>(copy, kCount, epilogue, place, pixels, channel, channels);
   }
   THIMBLE_UNROLL
-  for (int vector = 0; vector < kVectors; ++vector) {
-    const int left = channels - vector * kLanes;
-    if constexpr (kHasMasks) {
-      const size_t lanes = vector + 1 < kVectors ? kLanes : static_cast<size_t>(left);
-      Arithmetic::finish(sums[vector], epilogue, place, pixels, channel + vector * kLanes, lanes);
-    } else if (vector == 0 || left > 0) {
-      Arithmetic::finish(sums[vector], epilogue, place, pixels, channel + vector * kLanes, Whole());
+  for (int vector = 0; vector < kVectors; ++vector, channel += kLanes) {
+    const int lanes = std::min(kLanes, channels - vector * kLanes);
+    if (vector > 0 && lanes <= 0) break;
+    if (kHasMasks && has_ragged_end && is_ragged(epilogue, channel, lanes)) {
+      Arithmetic::finish(sums[vector], epilogue, place, pixels, channel, static_cast<size_t>(lanes));
+    } else {
+      Arithmetic::finish(sums[vector], epilogue, place, pixels, channel, Whole());
     }
   }
 }

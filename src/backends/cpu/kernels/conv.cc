@@ -131,8 +131,8 @@ void multiply_columns(const Block& block, const Columns& columns) {
 template <class Arithmetic>
 void multiply_block(Block& block, Range channels) {
   const ConvLayer& layer = *block.layer;
-  const int group_outputs = layer.out_channels / layer.groups;
-  const size_t group_bytes = static_cast<size_t>(layer.in_channels / layer.groups) * (4 / Arithmetic::kDepth);
+  const int group_outputs = layer.group_outputs;
+  const size_t group_bytes = static_cast<size_t>(layer.group_inputs) * (4 / Arithmetic::kDepth);
   const std::byte* weights = layer.weights + channels.first / kPanelWidth * block.panel_bytes;
   std::fill_n(block.windows + block.pixels, 8, block.windows[block.pixels - 1]);
   for (int group = 0; group < layer.groups; ++group) {

@@ -62,8 +62,8 @@ template <class Arithmetic, int kTaps, int kStride, class Lanes = Whole>
 
       THIMBLE_KEEP_LOOP
       for (int next = 0; next < channels; next += kLanes) {
-        // With no masks, the last vector overlaps the one before.
-        const int channel = kHasMasks ? next : std::max(0, std::min(next, channels - kLanes));
+        // The last vector overlaps the one before.
+        const int channel = std::max(0, std::min(next, channels - kLanes));
         const int here = std::min(kLanes, channels - channel);
         Lanes lanes = {};
         if constexpr (!std::is_same_v<Lanes, Whole>) lanes = here;
@@ -110,17 +110,15 @@ using RowFunction = void (*)(const Row&);
 template <class Arithmetic>
 RowFunction choose_row_function(const DepthwiseLayer& layer) {
   // Staged rows have room after them.
-  constexpr bool kIsExposed = Arithmetic::kDepth == 1;
-  using Lanes = std::conditional_t<kHasMasks && kIsExposed, size_t, Whole>;
-  if constexpr (kIsExposed && !kHasMasks) {
+  if constexpr (Arithmetic::kDepth == 1) {
     if (layer.out_channels < kLanes) return convolve_row<Arithmetic, 1, 1, size_t>;
   }
   const Sweep& x = layer.x;
-  if (x.stride == 1 && x.taps == 3) return convolve_row<Arithmetic, 3, 1, Lanes>;
-  if (x.stride == 1 && x.taps == 5) return convolve_row<Arithmetic, 5, 1, Lanes>;
-  if (x.stride == 2 && x.dilation == 1 && x.taps == 3) return convolve_row<Arithmetic, 3, 2, Lanes>;
-  if (x.stride == 2 && x.dilation == 1 && x.taps == 5) return convolve_row<Arithmetic, 5, 2, Lanes>;
-  return convolve_row<Arithmetic, 1, 1, Lanes>;
+  if (x.stride == 1 && x.taps == 3) return convolve_row<Arithmetic, 3, 1>;
+  if (x.stride == 1 && x.taps == 5) return convolve_row<Arithmetic, 5, 1>;
+  if (x.stride == 2 && x.dilation == 1 && x.taps == 3) return convolve_row<Arithmetic, 3, 2>;
+  if (x.stride == 2 && x.dilation == 1 && x.taps == 5) return convolve_row<Arithmetic, 5, 2>;
+  return convolve_row<Arithmetic, 1, 1>;
 }
 
 // Makes each element of the rows one byte or half of a word.

@@ -133,8 +133,13 @@ struct Clamper {
 
 template <class Lanes>
 THIMBLE_INLINE void store_low_bytes(Ints values, void* to, Lanes lanes) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Highway takes several shuffles for this.
+  store(kLaneBytes, hn::Vec<decltype(kLaneBytes)>{_mm512_cvtepi32_epi8(values.raw)}, to, lanes);
+#else
   store(kLaneBytes, hn::TruncateTo(kLaneBytes, hn::BitCast(hn::RebindToUnsigned<decltype(kInts)>(), values)), to,
         lanes);
+#endif
 }
 
 // Reads 8-bit elements, less their zero point.
