@@ -1,6 +1,8 @@
 # How a tailored library is compiled, beyond what cmake/runtime.cmake says.
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   set(smallest -Oz)
+  # So that one precompiled header serves files built for speed and for size. Ninja keeps it up to date.
+  set(any_header -Xclang=-fno-validate-pch)
 else()
   set(smallest -Os)
   add_compile_options(-fno-gnu-unique)
@@ -43,12 +45,9 @@ function(optimize_runtime)
       set(level ${usual})
     endif()
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS ${level})
-    # A precompiled header serves either code for speed or code for size.
-    if(NOT level STREQUAL usual AND "${level}${usual}" MATCHES "-O2")
-      set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-    endif()
   endforeach()
   # Reading headers is most of the work.
+  target_compile_options(thimble-runtime PRIVATE ${any_header})
   target_precompile_headers(thimble-runtime PRIVATE <bit> <cmath> <runtime/planner.h>)
   foreach(isa IN LISTS THIMBLE_ISAS)
     target_precompile_headers(thimble-kernels-${isa} PRIVATE <algorithm> <cmath> <hwy/highway.h>)

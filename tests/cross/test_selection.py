@@ -82,7 +82,7 @@ def test_one_addition_links_statically_and_holds_nothing_else(thimble, models, t
 
 
 def test_embedded_models_need_no_files_and_their_names_stay_text(thimble, models, tmp_path):
-    name = 'a "b" \\ ??) */ é'
+    name = 'a "b" \\ ??) %s é'
     for source in ("conv", "conv_retrained"):
         model, out = tmp_path / f"{name}.thimble", tmp_path / "out"
         model.write_bytes(models[source].read_bytes())
