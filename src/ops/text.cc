@@ -58,8 +58,10 @@ void split(std::string_view text, std::string_view separator, const SplitTextAtt
     at += std::max<size_t>(size, 1);
     if (size != 0) start = at;
   }
-  const bool is_cut_off = attrs.max_splits > 0 && pieces == attrs.max_splits;
-  if (start < text.size() || !skips_empty || is_cut_off) add(part_of(text, start, text.size()));
+  const bool has_last = start < text.size() || !skips_empty;
+  if (has_last) add(part_of(text, start, text.size()));
+  // With white space, TensorFlow always gives what follows the last piece allowed, even if that is nothing.
+  if (separator.empty() && attrs.max_splits > 0 && pieces + (has_last ? 1 : 0) == attrs.max_splits) add({});
 }
 
 }  // namespace

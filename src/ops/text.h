@@ -22,7 +22,7 @@ struct TextUnitAttrs {
 };
 
 enum class Separator : int32_t {
-  kWhole,    // an empty one is any run of white space, and then no piece is empty
+  kWhole,    // an empty one is any run of white space, which does not count at either end
   kAnyByte,  // an empty one makes each byte a piece; an empty string has no pieces
   kCount
 };

@@ -1,5 +1,6 @@
 // The Walker's part for function calls and for conditionals of both generations.
 #include "import/common/shapes.h"
+#include "import/tensorflow/fields.h"
 #include "import/tensorflow/walker.h"
 
 namespace thimble::tf {
@@ -109,6 +110,23 @@ Operands Walker::lower_switch(int32_t node, const Operands& inputs, const Operan
   }
   return {data.within(regions_.branch(gate.context, predicate, false)),
           data.within(regions_.branch(gate.context, predicate, true))};
+}
+
+// A chain of Switches, which leaves any index that is out of range to the last output.
+Operands Walker::lower_switch_n(int32_t node, const Operands& inputs, const Operand& gate) {
+  const Message* count = body_[node].attr("num_outs");
+  expect(inputs.size() == 2 && count != nullptr, "it needs two inputs and a number of outputs");
+  const Place index = read(inputs[1]).place;
+  Operand rest = read(inputs[0]);
+  Operands outputs;
+  while (std::ssize(outputs) + 1 < std::min<int64_t>(count->integer(field::attr::kInteger), kMaxPort)) {
+    const Operand is_chosen = gate.holding(regions_.equals(index, std::ssize(outputs), gate.context));
+    const Operands sides = rest.is_live() ? lower_switch(node, {rest, is_chosen}, rest) : Operands{rest, rest};
+    outputs.push_back(sides[1]);
+    rest = sides[0];
+  }
+  outputs.push_back(rest);
+  return outputs;
 }
 
 Operands Walker::lower_merge(int32_t node, const Operands& inputs, Operand& gate) {

@@ -79,24 +79,26 @@ class Importer {
     const auto node_named = [&](std::string_view name) {
       return Edge{graph_.resolve(graph_.main(), name).node, Edge::kControl};
     };
-    std::vector<Edge> roots;
     if (!source_.restore_node.empty()) {
-      scope_.checkpoint = &checkpoint_.emplace(source_.folder);
-      roots.push_back(node_named(source_.restore_node));
+      Checkpoint checkpoint(source_.folder);
+      scope_.checkpoint = &checkpoint;
+      run_setup({node_named(source_.restore_node)}, false);
+      scope_.checkpoint = nullptr;
     }
+    std::vector<Edge> roots = source_.init_nodes.empty() ? loose_initializers() : std::vector<Edge>();
     for (const std::string_view name : source_.init_nodes) roots.push_back(node_named(name));
-    if (source_.init_nodes.empty()) {
-      const std::vector<Edge> loose = loose_initializers();
-      roots.insert(roots.end(), loose.begin(), loose.end());
-    }
+    if (!roots.empty()) run_setup(roots, true);
+  }
+
+  // What cannot be set up matters only if the outputs turn out to need it.
+  void run_setup(const std::vector<Edge>& roots, bool tolerates_errors) {
     Imported scratch;
     Import import(graph_, scope_, scratch);
-    if (!roots.empty()) start_walk(import, roots, {}).walk();
-    scope_.checkpoint = nullptr;
-    if (!scratch.unsupported.empty() && source_.is_saved_model) {
-      scope_.advice =
-          ", and the model is set up with " + scratch.unsupported.begin()->first + ", which is not supported";
-    }
+    import.lists_errors = tolerates_errors;
+    start_walk(import, roots, {}).walk();
+    if (scratch.unsupported.empty()) return;
+    scope_.advice += ". Setting the model up stopped at \"" + scratch.unsupported.begin()->second[0] +
+                     "\": " + scratch.unsupported.begin()->first;
   }
 
   Walker start_walk(Import& import, std::vector<Edge> wanted, const std::vector<Endpoint>& inputs) {
@@ -158,7 +160,12 @@ class Importer {
   void feed_inputs(Import& import, Walker& walker, const std::vector<Endpoint>& inputs) {
     Context* root = import.regions.root();
     for (const Endpoint& input : inputs) {
-      if (input.is_optional && (!walker.needs(input.edge) || is_file_name(input.edge))) continue;
+      if (input.is_optional && is_file_name(input.edge)) continue;
+      if (input.is_optional && !walker.needs(input.edge)) {
+        // Control edges may still come from it.
+        walker.feed(input.edge, {Operand::State::kLive, root});
+        continue;
+      }
       const ValueInfo info = declared(input);
       walker.feed(input.edge,
                   {Operand::State::kLive, root, {root->region, root->region->b.input(info.encoding, info.dims)}});
@@ -205,7 +212,6 @@ class Importer {
   Endpoints endpoints_;
   Scope scope_;
   std::map<Edge, ValueInfo> probed_;
-  std::optional<Checkpoint> checkpoint_;
 };
 
 }  // namespace

@@ -82,6 +82,15 @@ Context* Regions::branch(Context* parent, Place predicate, bool side) {
   return known;
 }
 
+Place Regions::equals(Place index, int64_t value, Context* context) {
+  Place& known = comparisons_[{index, value, context}];
+  if (known.region != nullptr) return known;
+  Region& region = region_of(context);
+  const Value own = bring(index, region);
+  return known = {&region, region.b.compare(CompareFn::kEqual, own,
+                                            region.b.scalar(static_cast<double>(value), region.b.type(own)))};
+}
+
 Context* Regions::join(Context* a, Context* b) {
   if (a->depth < b->depth) std::swap(a, b);
   const Context* outer = a;

@@ -80,6 +80,8 @@ class Regions {
 
   // Where the predicate has this value.
   Context* branch(Context* parent, Place predicate, bool side);
+  // The predicate that an integer has this value. Asking again gives the same one.
+  Place equals(Place index, int64_t value, Context* context);
   // Where both hold. Throws Refusal unless one lies within the other.
   static Context* join(Context* a, Context* b);
   // One of two lists of values, from the two sides of a predicate.
@@ -105,6 +107,7 @@ class Regions {
   std::deque<Region> regions_;
   std::deque<Context> contexts_;
   std::deque<Call> calls_;
+  std::map<std::tuple<Place, int64_t, Context*>, Place> comparisons_;
 };
 
 }  // namespace thimble::tf

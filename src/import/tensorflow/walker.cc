@@ -21,6 +21,7 @@ constexpr Mapping kControl[] = {
     {"If", nullptr}, {"StatelessIf", nullptr}, {"Case", nullptr}, {"StatelessCase", nullptr},
     {"While", nullptr}, {"StatelessWhile", nullptr}, {"PartitionedCall", nullptr}, {"StatefulPartitionedCall", nullptr},
     {"Placeholder", nullptr}, {"PlaceholderV2", nullptr}, {"ControlTrigger", nullptr},
+    {"ToBool", nullptr}, {"_SwitchN", nullptr},
 };
 // clang-format on
 
@@ -48,6 +49,13 @@ bool Walker::is(int32_t node, std::string_view op) const {
   return own == op || (own.starts_with("Ref") && own.substr(3) == op);
 }
 
+// Nothing is printed, and an assertion's message has only its constant parts.
+bool Walker::is_only_shown(int32_t node, size_t input, Edge edge) const {
+  const std::string_view op = body_[node].op;
+  if (!is_data(edge) || (input == 0 && op != "PrintV2")) return false;
+  return op == "Print" || op == "PrintV2" || (op == "Assert" && body_[edge.node].op != "Const");
+}
+
 void Walker::find_needed() {
   std::vector<bool> is_seen(nodes_.size());
   for (std::vector<Edge> pending = wanted_; !pending.empty();) {
@@ -58,7 +66,8 @@ void Walker::find_needed() {
     if (fed_.contains(edge) || is_seen[edge.node]) continue;
     is_seen[edge.node] = true;
     for (const std::string_view input : body_[edge.node].inputs) {
-      state.inputs.push_back(import_.graph.resolve(body_, input));
+      const Edge source = import_.graph.resolve(body_, input);
+      if (!is_only_shown(edge.node, state.inputs.size(), source)) state.inputs.push_back(source);
     }
     if (!std::is_partitioned(state.inputs.begin(), state.inputs.end(), is_data)) {
       throw Error(invalid_model("\"{}\" has a control input before another input", std::string(body_[edge.node].name)));
@@ -172,6 +181,7 @@ void Walker::lower(int32_t node) {
     refuse(def, refusal.use);
     done = {};
   } catch (const Error& error) {
+    if (import_.lists_errors) refuse(def, error.what());
     // Once something is unsupported, other faults may only follow from that.
     if (import_.result.unsupported.empty() || import_.walked > kMaxWalkedNodes) {
       throw Error(error.status().within("{} \"{}\"", std::string(def.op), std::string(def.name)));
@@ -198,6 +208,8 @@ Operands Walker::lower_inputs(int32_t node, const Operands& given, Operand& gate
   if (find_mapping(op) == nullptr) throw Refusal{std::string(op)};
   if (!gate.is_live() || op == "ControlTrigger") return {};
   if (is(node, "Switch")) return lower_switch(node, inputs, gate);
+  if (op == "_SwitchN") return lower_switch_n(node, inputs, gate);
+  if (op == "ToBool") return {gate.holding(truth_of(read(inputs.at(0))))};
   if (is(node, "Identity") || is(node, "Exit") || is(node, "NextIteration") || op == "LoopCond") return inputs;
 
   Region& region = regions_.region_of(gate.context);

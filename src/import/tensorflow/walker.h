@@ -23,7 +23,8 @@ struct Import {
   std::unordered_set<const NodeDef*> counted;
   std::set<std::pair<const NodeDef*, std::string>> refused;
   std::vector<const Body*> callers;
-  size_t walked = 0;  // nodes, with a function's counted at each call
+  bool lists_errors = false;  // with what is unsupported, rather than throwing them
+  size_t walked = 0;          // nodes, with a function's counted at each call
 };
 
 class Walker {
@@ -69,6 +70,7 @@ class Walker {
 
   // walker.cc
   void find_needed();
+  bool is_only_shown(int32_t node, size_t input, Edge edge) const;
   // Calls `action` on each node that is new, after those that it reads. `source` gives the node to wait for, or kNone.
   void visit(const std::vector<Edge>& roots, FunctionRef<int32_t(Edge)> source, FunctionRef<void(int32_t)> action);
   Operands evaluate(int32_t loop, const std::vector<Edge>& roots);
@@ -84,6 +86,7 @@ class Walker {
 
   // branches.cc
   Operands lower_switch(int32_t node, const Operands& inputs, const Operand& gate);
+  Operands lower_switch_n(int32_t node, const Operands& inputs, const Operand& gate);
   Operands lower_merge(int32_t node, const Operands& inputs, Operand& gate);
   Operands lower_case(int32_t node, const Operands& inputs, const Operand& gate);
   // Gives the results in `ports`, or all if that is null, in order.

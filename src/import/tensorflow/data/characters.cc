@@ -41,7 +41,8 @@ Values substring(Lowering& node) {
   const Term wanted = for_each(node.input(2));
   const Term first = position.unless(position < 0, position + size);
   require(b, (first >= 0) & (first <= size), "a position is past the end of its string");
-  const Term count = wanted.min(size - first).unless(wanted < 0, size - first);
+  const Term negative_count = node.text("unit", "BYTE") == "BYTE" ? size - first : size.like(0);
+  const Term count = wanted.min(size - first).unless(wanted < 0, negative_count);
 
   const Value all_offsets = b.concat({offsets, b.dim(bytes.values, 0)}, 0);
   const auto byte_of = [&, &rows = units](Term unit) {

@@ -41,7 +41,11 @@ Values segment_join(Lowering& node) {
   const Term targets = (ids.unsqueeze({1}) * width + lower::count_up(b, width)).flat();
   const Value order = sorting_order(b, targets);
   const Rows rows = Rows::from_ids(b, b.gather(targets, order), count * width);
-  const Value joined = join_rows(b.gather(term(node, 0).flat(), order), rows, separator_of(node));
+  const Term strings = pick(b, term(node, 0).flat(), order);
+  // TensorFlow puts no separator after the empty strings that a segment starts with.
+  const Rows filled = Rows::from_lengths(b, (!strings.equals(text_constant(b, ""))).to(DType::kInt32));
+  const Term counts = filled.starts() + filled.lengths() > rows.spread(b.gather(filled.splits, rows.splits));
+  const Value joined = join_rows(keep(b, strings, counts), rows.keeping(counts), separator_of(node));
   return {b.reshape(joined, b.concat({count.flat(), inner}, 0))};
 }
 
