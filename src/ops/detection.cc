@@ -29,17 +29,18 @@ Order by_falling_score(float a, float b) { return a == b ? Order::kEqual : a > b
 // In blocks that fill a vector register; the last may overlap the one before it.
 template <class T>
 T greatest(const T* values, int count) {
-  constexpr int kBlock = 16;
-  const int width = count < kBlock ? 1 : kBlock;
-  T best[kBlock];
-  std::fill_n(best, kBlock, values[0]);
-  for (int first = 0; first < count && width == kBlock; first += kBlock) {
-    const T* block = values + std::min(first, count - kBlock);
-    for (int j = 0; j < kBlock; ++j) best[j] = block[j] > best[j] ? block[j] : best[j];
+  constexpr int kLanes = 16 / sizeof(T);
+  using Block [[gnu::vector_size(16)]] = T;
+  if (count < kLanes) return *std::max_element(values, values + count);
+  Block best;
+  copy_bytes(&best, values + count - kLanes, sizeof(Block));
+  for (int first = 0; first < count - kLanes; first += kLanes) {
+    Block block;
+    copy_bytes(&block, values + first, sizeof(Block));
+    best = block > best ? block : best;
   }
-  T result = values[0];
-  for (int j = 0; j < count && width == 1; ++j) result = values[j] > result ? values[j] : result;
-  for (const T value : best) result = value > result ? value : result;
+  T result = best[0];
+  for (int lane = 1; lane < kLanes; ++lane) result = best[lane] > result ? best[lane] : result;
   return result;
 }
 

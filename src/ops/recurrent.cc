@@ -1,4 +1,5 @@
-// The loops here have no branches or calls, so that the compiler can vectorize them.
+// The loops here have no branches or calls, so that the compiler can vectorize them. Each is kept out of line, since
+// it is then large.
 #include "ops/recurrent.h"
 
 #include <bit>
@@ -31,15 +32,15 @@ float exp_less_one(float unbounded) {
   return power * series + (power - 1);
 }
 
-void apply_sigmoid(std::span<float> values) {
+[[gnu::noinline]] void apply_sigmoid(std::span<float> values) {
   for (float& x : values) x = 1 / (2 + exp_less_one(-x));
 }
 
-void apply_clamp(std::span<float> values, float low, float high) {
+[[gnu::noinline]] void apply_clamp(std::span<float> values, float low, float high) {
   for (float& x : values) x = clamped(x, low, high);
 }
 
-void apply_activation(std::span<float> values, const UnaryAttrs& activation) {
+[[gnu::noinline]] void apply_activation(std::span<float> values, const UnaryAttrs& activation) {
   if (activation.function == UnaryFn::kClamp) return apply_clamp(values, activation.alpha, activation.beta);
   for (float& x : values) {
     const float grown = exp_less_one(2 * x);
@@ -52,7 +53,7 @@ void apply_limit(std::span<float> values, float limit) {
 }
 
 // To `low` to `high` whole steps.
-void round_to_steps(std::span<float> values, float step, float low, float high) {
+[[gnu::noinline]] void round_to_steps(std::span<float> values, float step, float low, float high) {
   for (float& x : values) x = rounded(clamped(x / step, low, high)) * step;
 }
 
@@ -100,7 +101,7 @@ void normalize(std::span<float> values, const float* scale, const float* bias) {
   for (size_t j = 0; j < values.size(); ++j) values[j] = (values[j] - mean) * inverse * scale[j] + bias[j];
 }
 
-void store_row(const Tensor& tensor, int64_t row, std::span<const float> values) {
+[[gnu::noinline]] void store_row(const Tensor& tensor, int64_t row, std::span<const float> values) {
   int64_t at = row * std::ssize(values);
   if (tensor.type == DType::kFloat32) return copy_bytes(tensor.as<float>() + at, values.data(), values.size_bytes());
   for (const float value : values) store_real(tensor, at++, value);

@@ -119,11 +119,13 @@ def test_basic_lstm():
 
 def test_bidirectional_lstms():
     net = Net()
-    for time_major, merged, second in product((False, True), (False, True), ("none", "backward", "weighted")):
-        weights = [*lstm_weights(peepholes=1)[0], *lstm_weights()[0]]
+    # With merged batch-major outputs, LiteRT looks for the state of each sequence after the first in the wrong place.
+    layouts = ((False, False), (True, False), (True, True))
+    for (time_major, merged), second in product(layouts, ("none", "backward", "weighted")):
+        weights = [*lstm_weights(peepholes=1, projection=1)[0], *lstm_weights(projection=1)[0]]
         extra = [None if second == "none" else sequence(net, time_major)]
         extra += [small(CELLS, INPUTS) if second == "weighted" else None for _ in range(8)]
-        operands = [sequence(net, time_major), *weights, *lstm_states(net, False), *lstm_states(net, False), *extra]
+        operands = [sequence(net, time_major), *weights, *lstm_states(net, True), *lstm_states(net, True), *extra]
         settings = options(
             "BidirectionalSequenceLSTM", fusedActivationFunction=TANH, timeMajor=time_major, mergeOutputs=merged
         )
