@@ -23,9 +23,13 @@ std::string node_name(const SourceGraph& graph, const SourceOperator& op, size_t
 // Float results are quantized. Integers keep their bits, as in LiteRT's operators that only move data.
 Value as_declared(Builder& b, Value result, const SourceTensor& tensor) {
   if (is_opaque(tensor)) return result;
-  if (tensor.type == TensorType::kInt4 && !b.is_constant(result)) throw Refusal{"int4 results"};
   const Encoding declared = encoding_of(tensor);
-  const Value value = b.type(result) == declared.type ? reinterpret(b, result, declared) : b.cast(result, declared);
+  Value value = b.type(result) == declared.type ? reinterpret(b, result, declared) : b.cast(result, declared);
+  if (const int bits = packed_bits(tensor.type)) {
+    const auto count = static_cast<float>(1 << bits);
+    const float lowest = is_unsigned(declared.type) ? 0 : -count / 2;
+    value = reinterpret(b, b.clamp(reinterpret(b, value, declared.type), lowest, lowest + count - 1), declared);
+  }
   if (const std::optional<Dims> dims = rank_only(tensor); dims && !b.has_rank(value)) b.assume_dims(value, *dims);
   return value;
 }
@@ -160,7 +164,8 @@ void Scope::keep_results(const SourceOperator& op, const Values& results) {
   for (size_t index = 0; index < std::min(op.outputs.size(), results.size()); ++index) {
     const int32_t tensor = op.outputs[index];
     if (tensor < 0 || results[index] == Value::kAbsent || values_[tensor] != Value::kAbsent) continue;
-    values_[tensor] = as_declared(b, results[index], source.tensors[tensor]);
+    const Value result = as_declared(b, results[index], source.tensors[tensor]);
+    source.tensors[tensor].is_variable ? update(tensor, result) : feed(tensor, result);
   }
 }
 

@@ -9,11 +9,6 @@ namespace {
 // Of a variable's first value, which takes no room in the file.
 constexpr int64_t kMaxZeros = int64_t{1} << 28;
 
-// How many bits an element has, if it has fewer than a byte.
-int packed_bits(TensorType type) {
-  return type == TensorType::kInt4 || type == TensorType::kUInt4 ? 4 : type == TensorType::kInt2 ? 2 : 0;
-}
-
 DType element_type(TensorType type) {
   switch (type) {
       // clang-format off

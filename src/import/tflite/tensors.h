@@ -19,6 +19,11 @@ inline bool is_opaque(const SourceTensor& tensor) {
   return tensor.type == TensorType::kResource || tensor.type == TensorType::kVariant;
 }
 
+// How many bits an element has, if it has fewer than a byte; otherwise 0. Thimble gives each a whole byte.
+inline int packed_bits(TensorType type) {
+  return type == TensorType::kInt4 || type == TensorType::kUInt4 ? 4 : type == TensorType::kInt2 ? 2 : 0;
+}
+
 // With the quantization that the file states, if it has a meaning.
 Encoding stated_encoding(const SourceTensor& tensor);
 // As operators see it: LiteRT heeds the quantization of none but 8- and 16-bit integers.

@@ -164,6 +164,13 @@ def test_narrow_weights():
     net.check(reference=False)
 
 
+def test_narrow_activations():
+    net = Net()
+    narrow = net.op("QUANTIZE", [net.random(FLOAT, 4, 9)], to=Encoding("INT4", 0.2, 1))
+    net.outputs(net.op("DEQUANTIZE", [narrow], to=FLOAT))
+    net.check(reference=False)
+
+
 def test_blockwise_weights():
     net = Net()
     values, scales = ints(4, 64, low=-8, high=8), floats(4, 2, low=0.01, high=0.1, dtype=np.float16)
