@@ -11,6 +11,7 @@
 #include "import/tflite/mappings/recurrent.h"
 #include "import/tflite/mappings/reductions.h"
 #include "import/tflite/mappings/resources.h"
+#include "import/tflite/mappings/text.h"
 
 namespace thimble {
 namespace tflite {
@@ -38,7 +39,7 @@ constexpr Mapping kMappings[] = {
     {12, "L2_POOL_2D", l2_pool_2d},
     {13, "LOCAL_RESPONSE_NORMALIZATION", local_response_normalization},
     {14, "LOGISTIC", unary<UnaryFn::kSigmoid>},
-    {15, "LSH_PROJECTION", nullptr},
+    {15, "LSH_PROJECTION", lsh_projection},
     {16, "LSTM", lstm},
     {17, "MAX_POOL_2D", max_pool_2d},
     {18, "MUL", fused_binary<BinaryFn::kMultiply>},
@@ -53,7 +54,7 @@ constexpr Mapping kMappings[] = {
     {27, "SVDF", svdf},
     {28, "TANH", unary<UnaryFn::kTanh>},
     {29, "CONCAT_EMBEDDINGS", nullptr},
-    {30, "SKIP_GRAM", nullptr},
+    {30, "SKIP_GRAM", skip_gram},
     {31, "CALL", nullptr},
     {33, "EMBEDDING_LOOKUP_SPARSE", embedding_lookup_sparse},
     {34, "PAD", pad},

@@ -137,6 +137,7 @@ def test_conversions():
         if source != np.complex64 or target in {np.float32, np.int32}:
             net.op("CAST", [net.input(floats(6, low=0, high=9).astype(source))], to=Encoding(target))
     net.op("CAST", [net.random(INT8, 6)], to=FLOAT)
+    net.op("CAST", [net.constant(np.uint16(floats(6).view(np.uint32) >> 16), Encoding("BFLOAT16"))], to=FLOAT)
     for encoding in QUANTIZED:
         net.op("QUANTIZE", [net.random(FLOAT, 30)], to=encoding)
         net.op("DEQUANTIZE", [net.random(encoding, 30)], to=FLOAT)

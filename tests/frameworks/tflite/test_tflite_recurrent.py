@@ -109,6 +109,15 @@ def test_integer_lstm(variant):
     net.check()
 
 
+def test_lstm_with_diagonal_recurrent_weights():
+    net = Net()
+    weights = lstm_weights()[0]
+    weights[4:8] = small(4, CELLS)
+    settings = options("UnidirectionalSequenceLSTM", fusedActivationFunction=TANH, diagonalRecurrentTensors=True)
+    net.op("UNIDIRECTIONAL_SEQUENCE_LSTM", [sequence(net, False), *weights, *lstm_states(net, False)], settings)
+    net.check()
+
+
 def test_basic_lstm():
     net = Net()
     operands = [net.random(FLOAT, BATCH, INPUTS), net.random(FLOAT, BATCH, CELLS), small(4 * CELLS, INPUTS + CELLS)]
