@@ -64,8 +64,7 @@ Labels parse_result(std::string_view equation, Labels all) {
   }
   Labels result = parse_labels(equation.substr(arrow + 2), ellipsis_axes);
   for (const char16_t label : result) {
-    expect(has(all, label) && result.find(label) == result.rfind(label),
-           "a label of the result is unknown or repeated");
+    expect(has(all, label), "a label of the result is unknown");
   }
   return result;
 }
@@ -128,6 +127,19 @@ Term contract(Builder& b, const Term& left, const Term& right, const Labels& nee
   return {b.reshape(product, b.concat(dims, 0)), batch + rows + columns};
 }
 
+// Arranges the term as the result, in which a repeated label is a diagonal.
+Value spread(Builder& b, Term term, Labels result) {
+  for (size_t place = 0; place < result.size(); ++place) {
+    const char16_t label = result[place];
+    if (result.find(label) == place) continue;
+    const size_t axis = term.labels.find(label);
+    term.value = matrix_diag(b, move_axis(b, term.value, static_cast<int>(axis), -1));
+    result[place] = static_cast<char16_t>(u'\xFFFF' - place);
+    term.labels.erase(axis, 1).append({label, result[place]});
+  }
+  return arrange(b, term, result);
+}
+
 }  // namespace
 
 Value einsum(Builder& b, std::string_view equation, const Values& operands) {
@@ -147,7 +159,7 @@ Value einsum(Builder& b, std::string_view equation, const Values& operands) {
     simplify(b, terms[index], needed + total.labels);
     total = contract(b, total, terms[index], needed);
   }
-  return arrange(b, total, result);
+  return spread(b, total, result);
 }
 
 }  // namespace thimble::lower

@@ -17,6 +17,7 @@ tf1 = tf.compat.v1
 def session(graph=None):
     """One that runs the graph as it is written."""
     config = tf1.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
+    config.graph_options.place_pruned_graph = True
     config.graph_options.rewrite_options.disable_meta_optimizer = True
     config.graph_options.optimizer_options.opt_level = tf1.OptimizerOptions.L0
     return tf1.Session(graph=graph, config=config)
@@ -37,9 +38,12 @@ def freeze(function, *specs, lower_control_flow=True):
 
 
 def private_op(op_type, inputs, **attrs):
-    """The outputs of an operator that has no Python function. A list among the inputs is one argument."""
-    names = [argument.name for argument in op_def_registry.get(op_type).input_arg]
-    return op_def_library.apply_op(op_type, name=op_type.lstrip("_"), **dict(zip(names, inputs, strict=True)), **attrs)
+    """The outputs of an operator by its name, even one with no Python function. A list input is one argument."""
+    definition = op_def_registry.get(op_type)
+    arguments = dict(zip((argument.name for argument in definition.input_arg), inputs, strict=True))
+    inferred = {name for argument in definition.input_arg for name in (argument.type_attr, argument.number_attr)}
+    defaults = {a.name: None for a in definition.attr if a.HasField("default_value") and a.name not in inferred}
+    return op_def_library.apply_op(op_type, name=op_type.lstrip("_"), **arguments, **defaults | attrs)
 
 
 def _needed_nodes(graph_def, outputs):

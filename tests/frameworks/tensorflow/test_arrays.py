@@ -162,6 +162,7 @@ def test_partition_and_stitch(cases, dtype):
     cases.check()
 
 
-def test_an_index_out_of_range_names_its_node(cases):
-    with pytest.raises(CommandError, match="lookup.*7"):
-        cases.results([tf.gather(cases.feed(floats(3)), cases.feed(np.int32([7])), name="lookup")])
+@pytest.mark.parametrize(("index", "message"), [(7, "lookup.*7"), (-1, "lookup.*negative")])
+def test_an_index_out_of_range_names_its_node(cases, index, message):
+    with pytest.raises(CommandError, match=message):
+        cases.results([tf.gather(cases.feed(floats(3)), cases.feed(np.int32([index])), name="lookup")])

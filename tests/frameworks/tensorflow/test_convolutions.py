@@ -161,7 +161,7 @@ def test_fused_convolutions(cases):
     plain = ops.Conv2D(input=x, filter=weights, **window) + bias
     cases.expect(fused(["BiasAdd", "Add", "Tanh"], [bias, plain * 0.5]), same_as=tf.tanh(plain * 1.5))
 
-    steps = {"num_args": 1, "fused_ops": ["BiasAdd", "Relu"]}
+    steps = {"fused_ops": ["BiasAdd", "Relu"]}
     answer = tf.nn.relu(tf.nn.depthwise_conv2d(x, weights[..., :1], [1] * 4, "SAME") + bias[:3])
     given = [x, weights[..., :1], [tf.constant(bias[:3])]]
     cases.expect(private_op("_FusedDepthwiseConv2dNative", given, strides=[1] * 4, padding="SAME", **steps), same_as=answer)

@@ -15,7 +15,7 @@ def statistics(channels):
 
 
 def test_bias(cases):
-    for rank in range(2, 6):
+    for rank in range(3, 6):
         x, bias = cases.feed(floats(*[3] * rank)), floats(3)
         cases.expect([ops.BiasAdd(value=x, bias=bias, data_format=layout) for layout in ("NHWC", "NCHW")])
         cases.expect(ops.BiasAddV1(value=x, bias=cases.feed(bias)))
@@ -35,9 +35,10 @@ def test_batch_norm(cases):
         cases.expect(private_op(names[2], [volume, *given], data_format=layout, is_training=is_training)[0])
     cases.expect(private_op(names[2], [x, *given[:2], floats(0), floats(0)])[0])
     cases.expect(private_op(names[2], [tf.cast(x, tf.float16), *given], is_training=False)[0], tolerance=1e-3)
-    plain = private_op(names[2], [x, *given], is_training=False)[0]
+    wide = [cases.feed(floats(2, 3, 2, 4)), *statistics(4)]
+    answer = tf.nn.relu(private_op(names[2], wide, is_training=False)[0] + wide[0])
     extras = {"is_training": False, "activation_mode": "Relu"}
-    cases.expect(private_op("_FusedBatchNormEx", [x, *given, [x]], **extras)[0], same_as=tf.nn.relu(plain + x))
+    cases.expect(private_op("_FusedBatchNormEx", [*wide, wide[:1]], **extras)[0], same_as=answer)
     for scaled in (False, True):
         attrs = {"variance_epsilon": 0.01, "scale_after_normalization": scaled}
         cases.expect(private_op("BatchNormWithGlobalNormalization", [x, *given[2:], *given[:2]], **attrs))

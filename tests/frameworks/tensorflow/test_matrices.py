@@ -88,7 +88,7 @@ def test_linear_algebra(cases, dtype):
             cases.expect(private_op(f"{prefix}MatrixTriangularSolve", [definite + x, right], lower=lower, adjoint=adjoint))
     cases.expect(ops.MatrixTriangularSolve(matrix=definite[0], rhs=right))
     singular = cases.feed([[1, 2], [2, 4]], dtype)
-    cases.expect([ops.LogMatrixDeterminant(input=x), tf.linalg.det(singular), tf.linalg.cholesky(-definite)])
+    cases.expect([ops.LogMatrixDeterminant(input=x), tf.linalg.det(singular), tf.linalg.band_part(tf.linalg.cholesky(-definite), -1, 0)])
     for shape, full in itertools.product([(2, 5, 3), (3, 5), (4, 4)], (False, True)):
         cases.expect(ops.Qr(input=cases.feed(floats(*shape, dtype=dtype)), full_matrices=full))
     cases.check()

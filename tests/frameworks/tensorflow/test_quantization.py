@@ -41,7 +41,8 @@ def test_quantize_and_dequantize(cases):
         cases.expect(ops.QuantizeAndDequantizeV2(**shared, **bounds, num_bits=4, round_mode="HALF_UP"))
         cases.expect(ops.QuantizeAndDequantizeV3(**shared, **bounds, num_bits=5, narrow_range=True))
         by_channel = {name: bound * np.float32([1, 0.5, 2]) for name, bound in bounds.items()}
-        cases.expect(ops.QuantizeAndDequantizeV4(**shared, **by_channel, axis=1))
+        cases.expect(ops.QuantizeAndDequantizeV4(**shared, **bounds))
+        cases.expect(ops.QuantizeAndDequantizeV3(**shared, **by_channel, num_bits=8, axis=1))
     cases.check()
 
 
@@ -84,7 +85,8 @@ def test_quantized_operators(cases):
     for flag in (False, True):
         matrices = [quantized(cases, 4, 4), quantized(cases, 4, 4), *both]
         cases.expect(plain(private_op("QuantizedMatMul", matrices, transpose_a=flag, transpose_b=not flag)))
-        cases.expect(plain(private_op("QuantizedResizeBilinear", [x, [7, 9], *bounds], align_corners=flag)), steps=1)
+        # TensorFlow's weights have 7 bits, so its blend of two values 255 apart is up to 2 from the true one.
+        cases.expect(plain(private_op("QuantizedResizeBilinear", [x, [7, 9], *bounds], align_corners=flag)), steps=2)
     vector = quantized(cases, 3)
     cases.expect(plain(private_op("QuantizedMul", [x, vector, *both])))
     cases.expect([plain(private_op(name, [x, *bounds])) for name in ("QuantizedRelu", "QuantizedRelu6")])

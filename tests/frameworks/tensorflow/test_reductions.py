@@ -75,7 +75,8 @@ def test_extremes(cases):
             cases.expect([ops.ArgMax(input=x, dimension=axis), ops.ArgMin(input=x, dimension=axis)])
         cases.expect(ops.ArgMax(input=x, dimension=cases.feed(np.int64(1)), output_type=tf.int32))
         cases.expect([ops.TopKV2(input=x, k=k) for k in (0, 1, 6, cases.feed(np.int32(3)))])
-        cases.expect([ops.TopK(input=x, k=2), ops.TopKV2(input=x, k=2, index_type=tf.int64)])
+        cases.expect(ops.TopKV2(input=x, k=2, index_type=tf.int64))
+        cases.expect(ops.TopK(input=x, k=2), same_as=ops.TopKV2(input=x, k=2))
         cases.expect([ops.NthElement(input=x, n=2, reverse=reverse) for reverse in (False, True)])
     predictions = ints(8, 4, low=0, high=3).astype(np.float32)
     predictions[7, 0] = np.nan

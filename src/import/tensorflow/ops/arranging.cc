@@ -4,7 +4,7 @@
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/dilation.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/ops/windows.h"
 #include "ops/movement.h"
 

@@ -2,7 +2,7 @@
 #include "import/common/images.h"
 #include "import/tensorflow/ops/fused.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/ops/windows.h"
 #include "ops/conv.h"
 

@@ -3,7 +3,7 @@
 
 #include "import/common/arranging.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/indexing.h"
 #include "ops/search.h"
 
@@ -11,23 +11,23 @@ namespace thimble::tf {
 namespace {
 
 // The indices, values and shape of a sparse tensor that has each row's kept labels at its start.
-std::array<Value, 3> sparse_rows(Builder& b, Term labels, Term is_kept) {
-  const Term found(b, b.emit(Op::kNonZero, {}, {is_kept}, DType::kInt64));
+std::array<Value, 3> sparse_rows(Builder& b, Expr labels, Expr is_kept) {
+  const Expr found(b, b.emit(Op::kNonZero, {}, {is_kept}, DType::kInt64));
   const auto pick = [&](Value x) { return b.emit(Op::kGatherNd, GatherNdAttrs{}, {x, found}); };
-  const Term ones = is_kept.to(DType::kInt64);
+  const Expr ones = is_kept.to(DType::kInt64);
   const Value columns = b.emit(Op::kScan, ScanAttrs{.exclusive = 1}, {ones, lower::index_scalar(b, 1)});
-  const Term longest = ones.reduce(ReduceFn::kSum, {1}).reduce_all(ReduceFn::kMax).max(0);
+  const Expr longest = ones.reduce(ReduceFn::kSum, {1}).reduce_all(ReduceFn::kMax).max(0);
   return {lower::pack(b, {found.at(0, 1), pick(columns)}, 1), pick(labels),
           lower::pack(b, {labels.size(0).to(DType::kInt64), longest}, 0)};
 }
 
 Values greedy(Lowering& node) {
   Builder& b = node.b;
-  const Term scores(b, b.transpose(node.input(0), {1, 0, 2}));
-  const Term labels(b, b.emit(Op::kArgReduce, ArgReduceAttrs{}, {scores, lower::index_scalar(b, 2)}, DType::kInt64));
-  const Term is_past_end = places(b, scores, 1) >= term(node, 1).unsqueeze({1});
-  const Term blank = labels.like(int_attribute(node, "blank_index", -1)).floor_mod(scores.size(2));
-  Term is_dropped = is_past_end | labels.equals(blank);
+  const Expr scores(b, b.transpose(node.input(0), {1, 0, 2}));
+  const Expr labels(b, b.emit(Op::kArgReduce, ArgReduceAttrs{}, {scores, lower::index_scalar(b, 2)}, DType::kInt64));
+  const Expr is_past_end = places(b, scores, 1) >= operand(node, 1).unsqueeze({1});
+  const Expr blank = labels.with(int_attribute(node, "blank_index", -1)) % scores.size(2);
+  Expr is_dropped = is_past_end | labels.equals(blank);
   if (node.flag("merge_repeated")) {
     is_dropped = is_dropped | labels.equals(lower::pad_axis(b, labels, 1, b.ints({1}), b.ints({-1}), blank));
   }
@@ -47,7 +47,7 @@ Values beam_search(Lowering& node) {
   const auto paths = static_cast<size_t>(attrs.paths);
   Values outputs(3 * paths + 1, found[1]);
   for (size_t path = 0; path < paths; ++path) {
-    const Term labels = Term(b, found[0]).at(static_cast<int64_t>(path));
+    const Expr labels = Expr(b, found[0]).at(static_cast<int32_t>(path));
     const std::array parts = sparse_rows(b, labels, labels >= 0);
     for (size_t part = 0; part < parts.size(); ++part) outputs[part * paths + path] = parts[part];
   }

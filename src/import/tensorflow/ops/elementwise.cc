@@ -3,7 +3,7 @@
 
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 
 namespace thimble::tf {
 namespace {
@@ -12,17 +12,17 @@ using enum UnaryFn;
 
 template <UnaryFn kFunction>
 Values unary(Lowering& node) {
-  return {term(node, 0).apply(kFunction)};
+  return {lower::unary(node.b, kFunction, node.input(0))};
 }
 
 template <BinaryFn kFunction>
 Values binary(Lowering& node) {
-  return {term(node, 0).binary(kFunction, node.input(1))};
+  return {lower::binary(node.b, kFunction, node.input(0), node.input(1))};
 }
 
 template <CompareFn kFunction>
 Values compare(Lowering& node) {
-  return {term(node, 0).compare(kFunction, node.input(1))};
+  return {node.b.compare(kFunction, node.input(0), node.input(1))};
 }
 
 template <Value (*kLowering)(Builder&, Value)>
@@ -45,11 +45,13 @@ Values equality(Lowering& node) {
   if (!node.flag("incompatible_shape_error", true) && cannot_broadcast(node.b, node.input(0), node.input(1))) {
     return {node.b.scalar(kFunction == CompareFn::kEqual ? 0 : 1, DType::kBool)};
   }
-  return compare<kFunction>(node);
+  if (node.b.type(node.input(0)) != DType::kComplex64) return compare<kFunction>(node);
+  const Expr same = are_equal(node.b, node.input(0), node.input(1));
+  return {kFunction == CompareFn::kEqual ? same : !same};
 }
 
 Values approximate_equal(Lowering& node) {
-  return {(term(node, 0) - node.input(1)).apply(kAbs) < node.real("tolerance", 1e-5F)};
+  return {(operand(node, 0) - node.input(1)).apply(kAbs) < node.real("tolerance", 1e-5F)};
 }
 
 Values add(Lowering& node) {
@@ -58,57 +60,58 @@ Values add(Lowering& node) {
 }
 
 Values add_n(Lowering& node) {
-  Term sum = term(node, 0);
-  for (size_t input = 1; input < node.input_count(); ++input) sum = sum + node.input(input);
+  Value sum = node.input(0);
+  for (size_t input = 1; input < node.input_count(); ++input) sum = lower::binary(node.b, BinaryFn::kAdd, sum, node.input(input));
   return {sum};
 }
 
 Values truncate_div(Lowering& node) {
-  const Term quotient = term(node, 0) / node.input(1);
+  const Expr quotient = operand(node, 0) / node.input(1);
   return {is_float(quotient.type()) ? quotient.apply(kTruncate) : quotient};
 }
 
 // The result is 0 wherever input `kGuard` is, even if the other is not finite.
 template <BinaryFn kFunction, size_t kGuard>
 Values guarded(Lowering& node) {
-  return {term(node, 0).binary(kFunction, node.input(1)).unless(term(node, kGuard).equals(0), 0)};
+  const Value zero = lower::zero(node.b, node.b.type(node.input(0)));
+  return {node.b.select(are_equal(node.b, node.input(kGuard), zero), zero, binary<kFunction>(node)[0])};
 }
 
 template <UnaryFn kLogarithm>
 Values times_log(Lowering& node) {
-  const Term x = term(node, 0);
-  return {(x * term(node, 1).apply(kLogarithm)).unless(x.equals(0), 0)};
+  const Expr x = operand(node, 0);
+  return {(x * operand(node, 1).apply(kLogarithm)).unless(x.equals(0), 0)};
 }
 
-Values clip_by_value(Lowering& node) { return {term(node, 0).min(node.input(2)).max(node.input(1))}; }
+Values clip_by_value(Lowering& node) { return {operand(node, 0).min(node.input(2)).max(node.input(1))}; }
 
 Values cross(Lowering& node) {
   Builder& b = node.b;
   const auto turned = [&](size_t input, const Dims& order) {
-    return Term(b, b.gather(node.input(input), b.ints(order), -1));
+    return Expr(b, b.gather(node.input(input), b.ints(order), -1));
   };
   return {turned(0, {1, 2, 0}) * turned(1, {2, 0, 1}) - turned(0, {2, 0, 1}) * turned(1, {1, 2, 0})};
 }
 
 Values ndtri(Lowering& node) {
-  const Term p = term(node, 0);
+  const Expr p = operand(node, 0);
   return {((p.to(DType::kFloat64) * 2 - 1).apply(kErfinv) * std::numbers::sqrt2).to(p.type())};
 }
 
-Values population_count(Lowering& node) { return {term(node, 0).apply(kPopCount).to(DType::kUInt8)}; }
+Values population_count(Lowering& node) { return {operand(node, 0).apply(kPopCount).to(DType::kUInt8)}; }
 
-Values relu(Lowering& node) { return {term(node, 0).clamp(0, INFINITY)}; }
-Values relu6(Lowering& node) { return {term(node, 0).clamp(0, 6)}; }
+Values relu(Lowering& node) { return {operand(node, 0).clamp(0, INFINITY)}; }
+Values relu6(Lowering& node) { return {operand(node, 0).clamp(0, 6)}; }
 Values leaky_relu(Lowering& node) { return {node.b.unary(kLeakyRelu, node.input(0), node.real("alpha", 0.2F))}; }
 Values elu(Lowering& node) { return {node.b.unary(kElu, node.input(0), 1)}; }
 
 Values selu(Lowering& node) {
   constexpr float kAlpha = 1.6732632423543772F;
   constexpr double kScale = 1.0507009873554805;
-  return {Term(node.b, node.b.unary(kElu, node.input(0), kAlpha)) * kScale};
+  return {Expr(node.b, node.b.unary(kElu, node.input(0), kAlpha)) * kScale};
 }
 
-Values softsign(Lowering& node) { return {term(node, 0) / (term(node, 0).apply(kAbs) + 1)}; }
+Values softsign(Lowering& node) { return {operand(node, 0) / (operand(node, 0).apply(kAbs) + 1)}; }
 
 int fraction_bits(DType type) {
   if (type == DType::kFloat64) return 52;
@@ -120,7 +123,7 @@ int fraction_bits(DType type) {
 Value cut_fraction(Builder& b, Value x, DType to) {
   const DType from = b.type(x);
   if (!is_float(from) || !is_float(to) || element_size(from) <= element_size(to)) return x;
-  const Term bits(b, b.emit(Op::kReinterpret, {}, {x}, from == DType::kFloat64 ? DType::kInt64 : DType::kInt32));
+  const Expr bits(b, b.emit(Op::kReinterpret, {}, {x}, from == DType::kFloat64 ? DType::kInt64 : DType::kInt32));
   return b.emit(Op::kReinterpret, {}, {bits & -std::ldexp(1, fraction_bits(from) - fraction_bits(to))}, from);
 }
 

@@ -1,7 +1,8 @@
 // Operators that pick elements out of a tensor, or put them in.
 #include "import/common/slicing.h"
+#include "import/tensorflow/data/checks.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/movement.h"
 
 namespace thimble::tf {
@@ -25,16 +26,18 @@ Values strided_slice_update(Lowering& node) {
 
 Values slice(Lowering& node) { return {lower::slice_by_size(node.b, node.input(0), node.input(1), node.input(2))}; }
 
+// Thimble's operators would count a negative index from the end, where TensorFlow's fail.
+Value checked_indices(const Lowering& node, size_t input) {
+  choice(node, "bad_indices_policy", {"", "DEFAULT", "ERROR"});
+  require(node.b, operand(node, input) >= 0, "an index is negative");
+  return node.input(input);
+}
+
 Values gather(Lowering& node) {
   const int axis = node.input_count() > 2 ? constant_int(node, 2, "the axis") : 0;
   int32_t batch_dims = int_attribute(node, "batch_dims", 0);
   if (batch_dims < 0) batch_dims += node.b.rank(node.input(1));
-  return {node.b.emit(Op::kGather, GatherAttrs{axis, batch_dims}, {node.input(0), node.input(1)})};
-}
-
-Value checked_indices(const Lowering& node, size_t input) {
-  choice(node, "bad_indices_policy", {"", "DEFAULT", "ERROR"});
-  return node.input(input);
+  return {node.b.emit(Op::kGather, GatherAttrs{axis, batch_dims}, {node.input(0), checked_indices(node, 1)})};
 }
 
 Values gather_nd(Lowering& node) {
@@ -42,23 +45,22 @@ Values gather_nd(Lowering& node) {
 }
 
 Values scatter_nd(Lowering& node) {
-  const auto apply = [&](Value updates) {
-    return lower::scatter_nd(node.b, checked_indices(node, 0), updates, node.input(2));
-  };
+  const Value indices = checked_indices(node, 0);
+  const auto apply = [&](Value updates) { return lower::scatter_nd(node.b, indices, updates, node.input(2)); };
   return {by_parts(node.b, node.input(1), apply)};
 }
 
 template <ScatterFn kFunction, bool kNegated = false>
 Values tensor_scatter(Lowering& node) {
-  const Value updates = kNegated ? -term(node, 2) : node.input(2);
+  const Value updates = kNegated ? -operand(node, 2) : node.input(2);
   return {node.b.emit(Op::kScatterNd, ScatterAttrs{kFunction}, {node.input(0), checked_indices(node, 1), updates})};
 }
 
 // Row numbers wrap round.
 template <ScatterFn kFunction, bool kNegated = false>
 Values inplace(Lowering& node) {
-  const Term rows = term(node, 1).floor_mod(term(node, 0).size(0));
-  return {lower::scatter_rows(node.b, kFunction, node.input(0), rows, kNegated ? -term(node, 2) : node.input(2))};
+  const Expr rows = operand(node, 1) % operand(node, 0).size(0);
+  return {lower::scatter_rows(node.b, kFunction, node.input(0), rows, kNegated ? -operand(node, 2) : node.input(2))};
 }
 
 Values parallel_concat_update(Lowering& node) {
@@ -71,24 +73,25 @@ Values one_hot(Lowering& node) {
 }
 
 Values invert_permutation(Lowering& node) {
-  const Term x = term(node, 0);
+  const Expr x = operand(node, 0);
   return {lower::scatter_rows(node.b, kReplace, x, x, places(node.b, x, 0).to(x.type()))};
 }
 
 // Merges the leading axes of `data`, which are those of `labels`, so that there is one row for each label.
 Value labelled_rows(Builder& b, Value data, Value labels) {
   if (b.has_rank(labels) && b.rank(labels) == 1) return data;
-  const Term axes(b, lower::rank_of(b, labels));
+  const Expr axes(b, lower::rank_of(b, labels));
   const Value row = b.emit(Op::kSlice, {}, {b.shape(data), axes.flat(), b.ints({Builder::kEnd})});
-  return b.reshape(data, b.concat({Term(b, lower::element_count(b, labels)).flat(), row}, 0));
+  return b.reshape(data, b.concat({Expr(b, lower::element_count(b, labels)).flat(), row}, 0));
 }
 
 Values dynamic_partition(Lowering& node) {
   Builder& b = node.b;
   const Value rows = labelled_rows(b, node.input(0), node.input(1));
-  const Term labels = term(node, 1).flat();
+  const Expr labels = operand(node, 1).flat();
   const int count = int_attribute(node, "num_partitions");
   expect(count <= UINT16_MAX, "{} partitions are more than the limit of {}", count, UINT16_MAX);
+  require(b, (labels >= 0) & (labels < count), "a partition is out of range");
   Values parts;
   for (int part = 0; part < count; ++part) {
     parts.push_back(b.gather(rows, true_places(b, labels.equals(part))));
@@ -102,12 +105,12 @@ Values dynamic_stitch(Lowering& node) {
   Values all_indices;
   Values all_rows;
   for (size_t part = 0; part < count; ++part) {
-    all_indices.push_back(term(node, part).flat());
+    all_indices.push_back(Expr(b, checked_indices(node, part)).flat());
     all_rows.push_back(labelled_rows(b, node.input(count + part), node.input(part)));
   }
-  const Term indices(b, b.concat(all_indices, 0));
+  const Expr indices(b, b.concat(all_indices, 0));
   const Value rows = b.concat(all_rows, 0);
-  const Term length = indices.reduce(ReduceFn::kMax, {0}, true).max(-1) + 1;
+  const Expr length = indices.reduce(ReduceFn::kMax, {0}, true).max(-1) + 1;
   const Value zeros = b.broadcast(lower::zero(b, b.type(rows)), b.concat({length, lower::dims_of(b, rows, 1)}, 0));
   return {lower::scatter_rows(b, kReplace, zeros, indices, rows)};
 }

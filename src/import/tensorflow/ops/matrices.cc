@@ -4,7 +4,7 @@
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/fused.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/ops/windows.h"
 #include "ops/linear_algebra.h"
 
@@ -13,12 +13,13 @@ namespace {
 
 Value multiply(Builder& b, Value left, Value right, bool transpose_left, bool transpose_right) {
   if (b.type(left) != DType::kComplex64) return lower::matmul(b, left, right, transpose_left, transpose_right);
-  const auto times = [&](Value factor) {
-    return Term(
-        b, by_parts(b, left, [&](Value part) { return multiply(b, part, factor, transpose_left, transpose_right); }));
+  const auto times = [&](Value (*left_part)(Builder&, Value), Value (*right_part)(Builder&, Value)) {
+    return Expr(b, lower::matmul(b, left_part(b, left), right_part(b, right), transpose_left, transpose_right));
   };
-  const Value imaginary_unit = lower::make_complex(b, b.scalar(0), b.scalar(1));
-  return times(lower::real_part(b, right)) + times(lower::imaginary_part(b, right)) * imaginary_unit;
+  using lower::imaginary_part;
+  using lower::real_part;
+  return lower::make_complex(b, times(real_part, real_part) - times(imaginary_part, imaginary_part),
+                             times(real_part, imaginary_part) + times(imaginary_part, real_part));
 }
 
 Values matmul(Lowering& node) {
@@ -29,23 +30,23 @@ Values matmul(Lowering& node) {
 
 // Its hints of sparseness change nothing in the result.
 Values sparse_matmul(Lowering& node) {
-  return {multiply(node.b, term(node, 0).to(DType::kFloat32), term(node, 1).to(DType::kFloat32),
+  return {multiply(node.b, operand(node, 0).to(DType::kFloat32), operand(node, 1).to(DType::kFloat32),
                    node.flag("transpose_a"), node.flag("transpose_b"))};
 }
 
 Values batch_matmul(Lowering& node) {
-  const auto operand = [&](size_t input, const char* adjoint) {
-    const Value x = term(node, input).to(node.type("Tout", node.b.type(node.input(input))));
+  const auto side = [&](size_t input, const char* adjoint) {
+    const Value x = operand(node, input).to(node.type("Tout", node.b.type(node.input(input))));
     return node.flag(adjoint) ? lower::conjugate(node.b, x) : x;
   };
-  return {multiply(node.b, operand(0, "adj_x"), operand(1, "adj_y"), node.flag("adj_x"), node.flag("adj_y"))};
+  return {multiply(node.b, side(0, "adj_x"), side(1, "adj_y"), node.flag("adj_x"), node.flag("adj_y"))};
 }
 
 Values einsum(Lowering& node) { return {lower::einsum(node.b, node.text("equation"), node.inputs())}; }
 
 Values diag(Lowering& node) {
   const Value shape = node.b.shape(node.input(0));
-  return {node.b.reshape(lower::matrix_diag(node.b, term(node, 0).flat()), node.b.concat({shape, shape}, 0))};
+  return {node.b.reshape(lower::matrix_diag(node.b, operand(node, 0).flat()), node.b.concat({shape, shape}, 0))};
 }
 
 Values diag_part(Lowering& node) {
@@ -95,8 +96,8 @@ Values matrix_solve(Lowering& node) { return {solve(node.b, adjoint_if_asked(nod
 
 Values matrix_inverse(Lowering& node) {
   Builder& b = node.b;
-  const Term x = term(node, 0);
-  const Term rows = places(b, x, -1);
+  const Expr x = operand(node, 0);
+  const Expr rows = places(b, x, -1);
   return {solve(b, adjoint_if_asked(node, x), rows.unsqueeze({1}).equals(rows).to(x.type()))[0]};
 }
 
@@ -119,8 +120,8 @@ Values log_determinant(Lowering& node) {
 }
 
 Values determinant(Lowering& node) {
-  const Values parts = solve(node.b, term(node, 0).to(DType::kFloat64));
-  return {(Term(node.b, parts[2]).apply(UnaryFn::kExp) * parts[1]).to(term(node, 0).type())};
+  const Values parts = solve(node.b, operand(node, 0).to(DType::kFloat64));
+  return {(Expr(node.b, parts[2]).apply(UnaryFn::kExp) * parts[1]).to(operand(node, 0).type())};
 }
 
 Values cholesky(Lowering& node) { return {node.b.emit(Op::kCholesky, {}, {node.input(0)})}; }

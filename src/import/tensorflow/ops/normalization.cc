@@ -2,7 +2,7 @@
 #include "import/common/arithmetic.h"
 #include "import/tensorflow/ops/fused.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/ops/windows.h"
 #include "ops/movement.h"
 
@@ -13,19 +13,19 @@ namespace {
 Values bias_add(Lowering& node) {
   const DataFormat format(node, 2);
   const int rank = format.has_channels_first() ? node.b.rank(node.input(0)) : 2;
-  if (rank != 4) return {term(node, 0) + term(node, 1).unsqueeze(lower::iota(1, rank - 1))};
+  if (rank != 4) return {operand(node, 0) + operand(node, 1).unsqueeze(lower::iota(1, rank - 1))};
   return {format.from_channels_last(node.b.add(format.to_channels_last(node.input(0)), node.input(1)))};
 }
 
 // When training, the statistics are the batch's own, and the outputs blend them into the running ones.
-Values normalize_by_batch(const Lowering& node, Term x, const Dims& axes, float epsilon) {
+Values normalize_by_batch(const Lowering& node, Expr x, const Dims& axes, float epsilon) {
   Builder& b = node.b;
-  const Term mean = x.reduce(ReduceFn::kMean, axes);
-  const Term variance = x.binary(BinaryFn::kSquaredDifference, mean).reduce(ReduceFn::kMean, axes);
-  const Term count = x.like(lower::product_of(b, lower::dims_of(b, x, 0, std::ssize(axes)))).to(x.type());
+  const Expr mean = x.reduce(ReduceFn::kMean, axes);
+  const Expr variance = x.apply(BinaryFn::kSquaredDifference, mean).reduce(ReduceFn::kMean, axes);
+  const Expr count = x.with(lower::product_of(b, lower::dims_of(b, x, 0, std::ssize(axes)))).to(x.type());
   const float share = node.real("exponential_avg_factor", 1);
-  const auto blend = [&](Term batch, size_t input) {
-    return share == 1 ? batch : batch * share + term(node, input) * (1 - share);
+  const auto blend = [&](Expr batch, size_t input) {
+    return share == 1 ? batch : batch * share + operand(node, input) * (1 - share);
   };
   return {lower::batch_normalize(b, x, node.input(1), node.input(2), mean, variance, epsilon), blend(mean, 3),
           blend(variance * (count / (count - 1).max(1)), 4)};
@@ -35,13 +35,13 @@ Values fused_batch_norm(Lowering& node) {
   Builder& b = node.b;
   const DataFormat format(node, node.text("data_format", "NHWC").size() == 5 ? 3 : 2);
   const float epsilon = node.real("epsilon", 1e-4F);
-  const Term x = Term(b, format.to_channels_last(node.input(0))).to(b.type(node.input(1)));
+  const Expr x = Expr(b, format.to_channels_last(node.input(0))).to(b.type(node.input(1)));
   const Values given = node.inputs(1, 4);
   Values outputs =
       node.flag("is_training", true)
           ? normalize_by_batch(node, x, lower::iota(0, format.spatial_axes() + 1), epsilon)
           : Values{lower::batch_normalize(b, x, given[0], given[1], given[2], given[3], epsilon), given[2], given[3]};
-  Term y = x.like(outputs[0]).to(b.type(node.input(0)));
+  Expr y = x.with(outputs[0]).to(b.type(node.input(0)));
   if (node.input_count() > 5) y = y + format.to_channels_last(node.input(5));
   outputs[0] = format.from_channels_last(apply_fused_activation(node, node.text("activation_mode", "Identity"), y));
   return outputs;
@@ -58,7 +58,7 @@ Values lrn(Lowering& node) {
                                           node.real("bias", 1), node.real("alpha", 1), node.real("beta", 0.5F))};
 }
 
-Term softmax_of(const Lowering& node, int32_t logarithm) {
+Expr softmax_of(const Lowering& node, int32_t logarithm) {
   return {node.b, node.b.emit(Op::kSoftmax, SoftmaxAttrs{.logarithm = logarithm}, {node.input(0)})};
 }
 
@@ -73,10 +73,10 @@ Values cross_entropy(Lowering& node) {
 
 Values sparse_cross_entropy(Lowering& node) {
   Builder& b = node.b;
-  const Term labels = term(node, 1).unsqueeze({1});
+  const Expr labels = operand(node, 1).unsqueeze({1});
   const Value chosen = b.emit(Op::kGatherElements, AxisAttrs{1}, {softmax_of(node, 1), labels});
-  const Term is_label = places(b, node.input(0), 1).to(labels.type()).equals(labels);
-  return {-Term(b, b.squeeze(chosen, {1})), softmax_of(node, 0) - is_label.to(b.type(chosen))};
+  const Expr is_label = places(b, node.input(0), 1).to(labels.type()).equals(labels);
+  return {-Expr(b, b.squeeze(chosen, {1})), softmax_of(node, 0) - is_label.to(b.type(chosen))};
 }
 
 constexpr const char* kBatchNormOutputs = "y batch_mean batch_variance reserve_space_1 reserve_space_2 reserve_space_3";

@@ -1,13 +1,13 @@
 // Pooling, and the other operators on sliding windows.
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/ops/windows.h"
 
 namespace thimble::tf {
 namespace {
 
 // [N, H, W, C] as [N, OH, KH, OW, KW, C].
-Term image_windows(Builder& b, Value x, int64_t height, int64_t width, const Window& window, Value outside) {
+Expr image_windows(Builder& b, Value x, int64_t height, int64_t width, const Window& window, Value outside) {
   const Value columns = lower::sliding_windows(b, x, 2, width, window.padding, window.x, outside);
   return {b, lower::sliding_windows(b, columns, 1, height, window.padding, window.y, outside)};
 }
@@ -19,7 +19,7 @@ Value pool_with(const Lowering& node, PoolFn function, const Dims& sizes, const 
     expect(sizes == Dims{1, 1, 1, sizes[3]} && strides == sizes,
            "pooling across channels must be in whole windows, alone");
     const Value shape = b.concat({lower::dims_of(b, node.input(0), 0, 3), b.ints({-1, sizes[3]})}, 0);
-    return Term(b, b.reshape(node.input(0), shape)).reduce(ReduceFn::kMax, {4});
+    return Expr(b, b.reshape(node.input(0), shape)).reduce(ReduceFn::kMax, {4});
   }
   return format.from_channels_last(pool2d(node, function, format.to_channels_last(node.input(0)), sizes, strides));
 }
@@ -49,29 +49,29 @@ Values max_pool_with_argmax(Lowering& node) {
   const DataFormat format(node, 2);
   const std::vector<int32_t> size = format.spatial(node.integers("ksize"), "ksize");
   const Window window = format.window(node.integers("strides"));
-  const Term x = term(node, 0);
-  const Term maxima(b, pool<PoolFn::kMax>(node)[0]);
+  const Expr x = operand(node, 0);
+  const Expr maxima(b, pool<PoolFn::kMax>(node)[0]);
 
   const Value images = node.flag("include_batch_in_index") ? b.dim(x, 0) : b.ints({1});
   const Value shape = b.concat({images, lower::dims_of(b, x, 1, 4)}, 0);
   const Value numbers = b.reshape(lower::count_up(b, lower::product_of(b, shape)), shape);
   const Value nowhere = lower::index_scalar(b, INT32_MAX);
-  const Term is_less = image_windows(b, x, size[0], size[1], window, Value::kAbsent) < maxima.unsqueeze({2, 4});
-  const Term candidates = image_windows(b, numbers, size[0], size[1], window, nowhere).unless(is_less, nowhere);
+  const Expr is_less = image_windows(b, x, size[0], size[1], window, Value::kAbsent) < maxima.unsqueeze({2, 4});
+  const Expr candidates = image_windows(b, numbers, size[0], size[1], window, nowhere).unless(is_less, nowhere);
   return {maxima, candidates.reduce(ReduceFn::kMin, {2, 4}).to(node.type("Targmax", DType::kInt64))};
 }
 
 // Grey-scale dilation: the greatest sum of a pixel and its tap.
 Values dilation2d(Lowering& node) {
   Builder& b = node.b;
-  const Term filter = term(node, 1);
+  const Expr filter = operand(node, 1);
   const int64_t height = b.static_dim(filter, 0);
   const int64_t width = b.static_dim(filter, 1);
   if (height == kUnknownDim || width == kUnknownDim) node.refuse("a filter of unknown size");
   const Window window = DataFormat(node, 2).window(node.integers("strides"), node.integers("rates"));
   // Integers go by float64, where the padding cannot wrap round.
   const DType type = is_float(filter.type()) ? filter.type() : DType::kFloat64;
-  const Term pixels = image_windows(b, term(node, 0).to(type), height, width, window, b.scalar(-INFINITY, type));
+  const Expr pixels = image_windows(b, operand(node, 0).to(type), height, width, window, b.scalar(-INFINITY, type));
   return {(pixels + filter.to(type).unsqueeze({1})).reduce(ReduceFn::kMax, {2, 4}).to(filter.type())};
 }
 

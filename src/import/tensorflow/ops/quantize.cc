@@ -20,7 +20,7 @@ Values fake_quant(Lowering& node) {
 }
 
 // With an `axis`, the range is a vector, which this lines up with the input.
-Term along_axis(const Lowering& node, Term bound) {
+Expr along_axis(const Lowering& node, Expr bound) {
   const int axis = int_attribute(node, "axis", -1);
   if (axis == -1) return bound;
   return bound.unsqueeze(
@@ -32,15 +32,15 @@ Range along_axis(const Lowering& node, const Range& range) {
 }
 
 // The greatest factor that takes the range into [least, most].
-Term fitting_scale(const Range& range, Term least, Term most) {
-  const auto from_side = [](Term limit, Term bound) { return (limit / bound).unless(limit * bound <= 0, FLT_MAX); };
+Expr fitting_scale(const Range& range, Expr least, Expr most) {
+  const auto from_side = [](Expr limit, Expr bound) { return (limit / bound).unless(limit * bound <= 0, FLT_MAX); };
   return from_side(least, range.low).min(from_side(most, range.high));
 }
 
 Range range_to_simulate(const Lowering& node, bool is_given) {
   if (is_given && node.input_count() > 1) return along_axis(node, Range::of(node, 1));
-  const Term x = term(node, 0);
-  if (is_given) return {x.like(node.real("input_min", 0)), x.like(node.real("input_max", 0))};
+  const Expr x = operand(node, 0);
+  if (is_given) return {x.with(node.real("input_min", 0)), x.with(node.real("input_max", 0))};
   const int axis = int_attribute(node, "axis", -1);
   if (axis == -1) return {x.reduce_all(ReduceFn::kMin), x.reduce_all(ReduceFn::kMax)};
   Dims others = lower::iota(0, node.b.rank(x));
@@ -50,15 +50,15 @@ Range range_to_simulate(const Lowering& node, bool is_given) {
 
 template <bool kRangeGivenByDefault>
 Values quantize_and_dequantize(Lowering& node) {
-  const Term x = term(node, 0);
-  const Term bits = node.input_count() > 3 ? term(node, 3).to(x.type()) : x.like(int_attribute(node, "num_bits", 8));
-  const Term levels = x.like(2).binary(BinaryFn::kPower, bits);
+  const Expr x = operand(node, 0);
+  const Expr bits = node.input_count() > 3 ? operand(node, 3).to(x.type()) : x.with(int_attribute(node, "num_bits", 8));
+  const Expr levels = x.with(2).apply(BinaryFn::kPower, bits);
   const bool is_signed = node.flag("signed_input", true);
-  const Term least = is_signed ? levels / -2 + (node.flag("narrow_range") ? 1 : 0) : x.like(0);
-  const Term most = (is_signed ? levels / 2 : levels) - 1;
+  const Expr least = is_signed ? levels / -2 + (node.flag("narrow_range") ? 1 : 0) : x.with(0);
+  const Expr most = (is_signed ? levels / 2 : levels) - 1;
   const bool is_given = node.flag("range_given", kRangeGivenByDefault);
-  const Term scale = fitting_scale(range_to_simulate(node, is_given), least, most);
-  const Term steps = is_given ? (x * scale).min(most).max(least) : x * scale;
+  const Expr scale = fitting_scale(range_to_simulate(node, is_given), least, most);
+  const Expr steps = is_given ? (x * scale).min(most).max(least) : x * scale;
   const bool ties_go_up = choice(node, "round_mode", {"HALF_TO_EVEN", "HALF_UP"}) == 1;
   return {(ties_go_up ? (steps + 0.5).apply(kFloor) : steps.apply(kRound)) / scale};
 }
@@ -72,34 +72,34 @@ double least_scaled(const Lowering& node, DType type) { return lowest(type) + (n
 // The range is first widened to hold zero, and to be no point.
 Values quantize(Lowering& node) {
   const DType type = stored_type(node, "T");
-  const Term x = term(node, 0);
+  const Expr x = operand(node, 0);
   const Range asked = Range::of(node, 1);
-  const Term least_span =
+  const Expr least_span =
       asked.low.apply(kAbs).max(asked.high.apply(kAbs)).max(1) * node.real("ensure_minimum_range", 0.01F);
   const Range range = {asked.low.min(0), asked.high.max(asked.low.min(0) + least_span).max(0)};
   const size_t mode = mode_of(node);
   if (mode == kScaled) {
-    const Term least = x.like(least_scaled(node, type));
-    const Term most = x.like(highest(type));
-    const Term scale = fitting_scale(range, least, most);
+    const Expr least = x.with(least_scaled(node, type));
+    const Expr most = x.with(highest(type));
+    const Expr scale = fitting_scale(range, least, most);
     const bool ties_to_even = choice(node, "round_mode", {"HALF_AWAY_FROM_ZERO", "HALF_TO_EVEN"}) == 1;
-    const Term steps = (x * along_axis(node, scale)).max(least).apply(ties_to_even ? kRound : kRoundAway);
+    const Expr steps = (x * along_axis(node, scale)).max(least).apply(ties_to_even ? kRound : kRoundAway);
     return Range{least / scale, most / scale}.with(steps.to(type));
   }
   const Range lined_up = along_axis(node, range);
-  if (mode == kMinFirst) return range.with(lined_up.quantize(x, type));
-  const Term scale = x.like(highest(type) - lowest(type)) / (lined_up.high - lined_up.low);
+  if (mode == kMinFirst) return range.with(lined_up.quantize(x, type, DType::kFloat32));
+  const Expr scale = x.with(highest(type) - lowest(type)) / (lined_up.high - lined_up.low);
   return range.with(((x - lined_up.low) * scale + lowest(type)).apply(kRoundAway).to(type));
 }
 
-Term dequantized(const Lowering& node) {
+Expr dequantized(const Lowering& node) {
   const DType type = stored_type(node, "T");
   const Range range = along_axis(node, Range::of(node, 1));
   const size_t mode = mode_of(node);
-  if (mode == kMinFirst) return range.dequantize(term(node, 0));
-  const Term stored = term(node, 0).to(DType::kFloat32);
+  if (mode == kMinFirst) return range.dequantize(operand(node, 0));
+  const Expr stored = operand(node, 0).to(DType::kFloat32);
   if (mode == kMinCombined) return (stored - lowest(type)) * range.step(type).to(DType::kFloat32) + range.low;
-  const Term from_high = range.high / highest(type);
+  const Expr from_high = range.high / highest(type);
   return stored * (is_unsigned(type) ? from_high : from_high.max(range.low / least_scaled(node, type)));
 }
 
@@ -108,7 +108,7 @@ Values dequantize(Lowering& node) { return {dequantized(node).to(node.type("dtyp
 // It always holds zero.
 Range used_range(const Lowering& node) {
   const auto end = [&](ReduceFn function) {
-    return Range::of(node, 1).dequantize(term(node, 0).reduce_all(function)).to(DType::kFloat32);
+    return Range::of(node, 1).dequantize(operand(node, 0).reduce_all(function)).to(DType::kFloat32);
   };
   return {end(ReduceFn::kMin).min(0), end(ReduceFn::kMax)};
 }
@@ -122,8 +122,8 @@ Values requantization_range(Lowering& node) {
 Values requantize(Lowering& node) {
   const DType type = stored_type(node, "out_type");
   const Range range = node.input_count() > 3 ? Range::of(node, 3) : used_range(node);
-  const Term size = range.step(type);
-  const Term steps = ((Range::of(node, 1).dequantize(term(node, 0)) - range.low) / size).unless(size.equals(0), 0);
+  const Expr size = range.step(type);
+  const Expr steps = ((Range::of(node, 1).dequantize(operand(node, 0)) - range.low) / size).unless(size.equals(0), 0);
   return range.with((steps.apply(kRoundAway) + lowest(type)).to(type));
 }
 

@@ -2,7 +2,7 @@
 #include "import/common/random.h"
 
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/search.h"
 
 namespace thimble::tf {
@@ -44,7 +44,7 @@ template <Source kSource>
 Values multinomial(Lowering& node) {
   Builder& b = node.b;
   // TensorFlow sets aside a whole number of blocks for each row.
-  const Value reserved = b.concat({b.dim(node.input(0), 0), ((term(node, 1) + 3) / 4 * 4).flat()}, 0);
+  const Value reserved = b.concat({b.dim(node.input(0), 0), ((operand(node, 1) + 3) / 4 * 4).flat()}, 0);
   return {lower::random_classes(b, stream(node, kSource, reserved, 2), node.input(0), node.input(1),
                                 node.type("output_dtype", DType::kInt64))};
 }

@@ -3,23 +3,22 @@
 
 namespace thimble::tf {
 
-Term Range::step(DType type) const {
+Expr Range::step(DType type) const {
   expect(is_integer(type), "quantized values are integers, not {}", type);
-  return (high.to(DType::kFloat64) - low) / (highest(type) - lowest(type));
+  return (high - low).to(DType::kFloat64) / (highest(type) - lowest(type));
 }
 
-Term Range::steps(Term real, DType type) const {
-  const Term size = step(type);
-  const auto count = [&](Term x) { return (x.to(DType::kFloat64) / size).apply(UnaryFn::kRoundAway); };
-  return (count(real) - count(low)).unless(size.equals(0), 0) + lowest(type);
+Expr Range::steps(Expr real, DType type, DType precision) const {
+  const Expr size = step(type);
+  const Expr scale = (size.with(1) / size).unless(size.equals(0), 0).to(precision);
+  const auto count = [&](Expr x) { return (x.to(precision) * scale).apply(UnaryFn::kRoundAway); };
+  return count(real) - (count(low) - lowest(type));
 }
 
-Term Range::quantize(Term real, DType type) const { return steps(real, type).to(type); }
-
-Term Range::dequantize(Term stored) const {
-  const Term size = step(stored.type());
-  return ((stored.to(DType::kFloat64) - steps(size.like(0), stored.type())) * size)
-      .unless(size.equals(0), low.to(DType::kFloat64));
+Expr Range::dequantize(Expr stored) const {
+  const Expr size = step(stored.type());
+  const Expr first = (low.to(DType::kFloat32) / size.to(DType::kFloat32)).apply(UnaryFn::kRoundAway);
+  return ((stored.to(DType::kFloat64) - lowest(stored.type()) + first) * size).unless(size.equals(0), low.to(DType::kFloat64));
 }
 
 DType stored_type(const Lowering& node, const char* name, std::optional<DType> fallback) {

@@ -3,7 +3,7 @@
 
 #include "import/common/arranging.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/movement.h"
 
 namespace thimble::tf {
@@ -25,19 +25,19 @@ Values top_k(Lowering& node) {
 }
 
 Values nth_element(Lowering& node) {
-  const Values sorted = best(node.b, node.input(0), term(node, 1) + 1, !node.flag("reverse"), DType::kInt32);
+  const Values sorted = best(node.b, node.input(0), operand(node, 1) + 1, !node.flag("reverse"), DType::kInt32);
   return {node.b.gather(sorted[0], node.input(1), -1)};
 }
 
 // A row with a prediction that is not finite has no top, and a target out of range is not in it.
 Values in_top_k(Lowering& node) {
   Builder& b = node.b;
-  const Term predictions = term(node, 0);
-  const Term targets = term(node, 1);
-  const Term held = targets.min(predictions.size(1).to(targets.type()) - 1).max(0);
+  const Expr predictions = operand(node, 0);
+  const Expr targets = operand(node, 1);
+  const Expr held = targets.min(predictions.size(1).to(targets.type()) - 1).max(0);
   const Value chosen = b.emit(Op::kGatherElements, AxisAttrs{1}, {predictions, held.unsqueeze({1})});
-  const Term better = (predictions > chosen).to(targets.type()).reduce(ReduceFn::kSum, {1});
-  const Term count = node.has("k") ? better.like(int_attribute(node, "k")) : term(node, 2);
+  const Expr better = (predictions > chosen).to(targets.type()).reduce(ReduceFn::kSum, {1});
+  const Expr count = node.has("k") ? better.with(int_attribute(node, "k")) : operand(node, 2);
   return {(better < count) & held.equals(targets) & predictions.apply(UnaryFn::kIsFinite).reduce(ReduceFn::kMin, {1})};
 }
 
@@ -55,8 +55,8 @@ Values bucketize(Lowering& node) {
 }
 
 Values where(Lowering& node) {
-  const Term x = term(node, 0);
-  return {node.b.emit(Op::kNonZero, {}, {x.type() == DType::kComplex64 ? !x.equals(0) : x}, DType::kInt64)};
+  const Expr x = operand(node, 0);
+  return {node.b.emit(Op::kNonZero, {}, {x.type() == DType::kComplex64 ? lower::magnitude(node.b, x) : node.input(0)}, DType::kInt64)};
 }
 
 Values distinct(Builder& b, Value x, DType index_type) {
@@ -82,8 +82,8 @@ Values list_diff(Lowering& node) {
   const Value excluded = distinct(b, node.input(1), DType::kInt32)[0];
   const Value count = b.dim(excluded, 0);
   const Value numbers = distinct(b, b.concat({excluded, x}, 0), DType::kInt32)[1];
-  const Term of_x(b, b.emit(Op::kSlice, {}, {numbers, count, b.ints({Builder::kEnd})}));
-  const Term kept = true_places(b, of_x >= count);
+  const Expr of_x(b, b.emit(Op::kSlice, {}, {numbers, count, b.ints({Builder::kEnd})}));
+  const Expr kept = true_places(b, of_x >= count);
   return {b.gather(x, kept), kept.to(node.type("out_idx", DType::kInt32))};
 }
 

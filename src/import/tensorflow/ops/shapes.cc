@@ -1,6 +1,6 @@
 // Operators that read or change shapes, and that make tensors from them.
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 
 namespace thimble::tf {
 namespace {
@@ -17,7 +17,7 @@ Values size(Lowering& node) {
 
 Values rank(Lowering& node) { return {lower::rank_of(node.b, node.input(0))}; }
 Values reshape(Lowering& node) { return {node.b.reshape(node.input(0), node.input(1))}; }
-Values expand_dims(Lowering& node) { return {node.b.emit(Op::kUnsqueeze, {}, {node.input(0), term(node, 1).flat()})}; }
+Values expand_dims(Lowering& node) { return {node.b.emit(Op::kUnsqueeze, {}, {node.input(0), operand(node, 1).flat()})}; }
 
 Values squeeze(Lowering& node) {
   const Dims axes = node.integers("squeeze_dims");
@@ -30,7 +30,7 @@ Values broadcast_args(Lowering& node) {
   return {node.b.cast(lower::broadcast_args(node.b, node.input(0), node.input(1)), node.b.type(node.input(0)))};
 }
 
-Values fill(Lowering& node) { return {node.b.broadcast(term(node, 1).reshape({}), term(node, 0).flat())}; }
+Values fill(Lowering& node) { return {node.b.broadcast(operand(node, 1).reshape({}), operand(node, 0).flat())}; }
 
 Values empty(Lowering& node) {
   const Value shape = node.input_count() > 0 ? node.input(0) : node.b.ints(node.shape("shape").value_or(Dims{-1}));
@@ -38,22 +38,22 @@ Values empty(Lowering& node) {
 }
 
 Values zeros_like(Lowering& node) { return {lower::zeros_like(node.b, node.input(0))}; }
-Values ones_like(Lowering& node) { return {node.b.broadcast(term(node, 0).like(1), node.b.shape(node.input(0)))}; }
+Values ones_like(Lowering& node) { return {node.b.broadcast(lower::cast(node.b, node.b.scalar(1), operand(node, 0).type()), node.b.shape(node.input(0)))}; }
 Values range(Lowering& node) { return {node.b.emit(Op::kRange, {}, node.inputs())}; }
 
 // The last value is exactly `stop`.
 Values lin_space(Lowering& node) {
-  const Term start = term(node, 0);
-  const Term steps = Term(node.b, lower::count_up(node.b, node.input(2))).to(start.type());
-  const Term last = (term(node, 2) - 1).max(1).to(start.type());
-  return {(start + (term(node, 1) - start) / last * steps).unless(steps.equals(last), node.input(1))};
+  const Expr start = operand(node, 0);
+  const Expr steps = Expr(node.b, lower::count_up(node.b, node.input(2))).to(start.type());
+  const Expr last = (operand(node, 2) - 1).max(1).to(start.type());
+  return {(start + (operand(node, 1) - start) / last * steps).unless(steps.equals(last), node.input(1))};
 }
 
 Values concat_offset(Lowering& node) {
   Builder& b = node.b;
-  const Term first = term(node, 1);
-  const Term on_axis = places(b, first, 0).equals(term(node, 0).floor_mod(first.size(0))).to(first.type());
-  Term offset = first * 0;
+  const Expr first = operand(node, 1);
+  const Expr on_axis = places(b, first, 0).equals(operand(node, 0) % first.size(0)).to(first.type());
+  Expr offset = first * 0;
   Values outputs;
   for (size_t input = 1; input < node.input_count(); ++input) {
     outputs.push_back(offset);
@@ -66,8 +66,8 @@ Values unravel_index(Lowering& node) {
   Builder& b = node.b;
   const Dims new_axes = lower::iota(1, 1 + b.rank(node.input(0)));
   const ScanAttrs products_after = {ReduceFn::kProduct, 1, 1};
-  const Term strides(b, b.emit(Op::kScan, products_after, {node.input(1), lower::index_scalar(b, 0)}));
-  return {(term(node, 0) / strides.unsqueeze(new_axes)).floor_mod(term(node, 1).unsqueeze(new_axes))};
+  const Expr strides(b, b.emit(Op::kScan, products_after, {node.input(1), lower::index_scalar(b, 0)}));
+  return {operand(node, 0) / strides.unsqueeze(new_axes) % operand(node, 1).unsqueeze(new_axes)};
 }
 
 // Where each letter of one format is in the other.

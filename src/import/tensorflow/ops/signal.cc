@@ -5,7 +5,7 @@
 #include "import/common/matrices.h"
 #include "import/common/volumes.h"
 #include "import/tensorflow/ops/mappings.h"
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/audio.h"
 
 namespace thimble::tf {
@@ -19,8 +19,8 @@ Values fft(Lowering& node) {
   return {lower::fft(node.b, kKind, node.input(0), kAxes, node.optional_input(1))};
 }
 
-Term counting(Builder& b, int64_t count) {
-  return Term(b, lower::count_up(b, lower::index_scalar(b, count))).to(DType::kFloat64);
+Expr counting(Builder& b, int64_t count) {
+  return Expr(b, lower::count_up(b, lower::index_scalar(b, count))).to(DType::kFloat64);
 }
 
 // From [samples, channels] to [channels, frames, bins], through a periodic Hann window.
@@ -30,10 +30,10 @@ Values audio_spectrogram(Lowering& node) {
   const WindowAxis hop = {.stride = int_attribute(node, "stride")};
   expect(size >= 2 && size <= (1 << 30) && hop.stride > 0, "a window of {} with stride {} is out of range", size,
          hop.stride);
-  const Term hann = (counting(b, size) * (2 * std::numbers::pi / size)).apply(UnaryFn::kCos) * -0.5 + 0.5;
-  const Term frames(b, lower::sliding_windows(b, b.transpose(node.input(0), {1, 0}), 1, size, Padding::kExplicit, hop));
+  const Expr hann = (counting(b, size) * (2 * std::numbers::pi / size)).apply(UnaryFn::kCos) * -0.5 + 0.5;
+  const Expr frames(b, lower::sliding_windows(b, b.transpose(node.input(0), {1, 0}), 1, size, Padding::kExplicit, hop));
   const Value length = b.ints({std::bit_ceil(static_cast<uint32_t>(size))});
-  const Term magnitudes(b,
+  const Expr magnitudes(b,
                         lower::magnitude(b, lower::fft(b, kRealForward, frames * hann.to(DType::kFloat32), 1, length)));
   return {node.flag("magnitude_squared") ? magnitudes.apply(UnaryFn::kSquare) : magnitudes};
 }
@@ -45,10 +45,10 @@ Values mfcc(Lowering& node) {
                                node.real("lower_frequency_limit", 20), node.real("upper_frequency_limit", 4000)};
   const int32_t count = int_attribute(node, "dct_coefficient_count", 13);
   expect(count > 0 && count <= attrs.bands, "{} coefficients cannot come from {} bands", count, attrs.bands);
-  const Term bands(b, b.emit(Op::kMelBands, attrs, {node.input(0), node.input(1)}));
-  const Term angles =
+  const Expr bands(b, b.emit(Op::kMelBands, attrs, {node.input(0), node.input(1)}));
+  const Expr angles =
       (counting(b, attrs.bands) + 0.5) * counting(b, count).unsqueeze({1}) * (std::numbers::pi / attrs.bands);
-  const Term cosines = (angles.apply(UnaryFn::kCos) * std::sqrt(2.0 / attrs.bands)).to(DType::kFloat32);
+  const Expr cosines = (angles.apply(UnaryFn::kCos) * std::sqrt(2.0 / attrs.bands)).to(DType::kFloat32);
   return {lower::matmul(b, bands.max(1e-12).apply(UnaryFn::kLog), cosines, false, true)};
 }
 

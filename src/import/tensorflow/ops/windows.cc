@@ -1,7 +1,7 @@
 // Reads the attributes that convolution and pooling share.
 #include "import/tensorflow/ops/windows.h"
 
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/conv.h"
 #include "ops/movement.h"
 
