@@ -44,8 +44,11 @@ Value pad_spatial(Builder& b, Value x, Expr amounts, int64_t axes) {
 }  // namespace
 
 Value pack(Builder& b, const Values& parts, int axis) {
+  const auto ranked = std::find_if(parts.begin(), parts.end(), [&](Value part) { return b.has_rank(part); });
   Values raised;
-  for (const Value part : parts) raised.push_back(b.unsqueeze(part, {axis}));
+  for (const Value part : parts) {
+    raised.push_back(b.unsqueeze(ranked != parts.end() ? with_rank(b, part, b.rank(*ranked)) : part, {axis}));
+  }
   return b.concat(raised, axis);
 }
 

@@ -39,12 +39,13 @@ Labels parse_labels(std::string_view text, int ellipsis_axes) {
   return labels;
 }
 
-std::vector<Term> parse_operands(const Builder& b, std::string_view text, const Values& operands) {
+std::vector<Term> parse_operands(Builder& b, std::string_view text, const Values& operands) {
   expect(std::count(text.begin(), text.end(), ',') + 1 == std::ssize(operands), "the equation does not fit {} operands",
          operands.size());
   std::vector<Term> terms;
-  for (const Value operand : operands) {
+  for (Value operand : operands) {
     const std::string_view own = text.substr(0, text.find(','));
+    if (own.find('.') == std::string_view::npos && own.size() <= kMaxRank) operand = with_rank(b, operand, static_cast<int>(own.size()));
     text.remove_prefix(std::min(own.size() + 1, text.size()));
     const Labels labels = parse_labels(own, b.rank(operand) - static_cast<int>(parse_labels(own, 0).size()));
     expect(std::ssize(labels) == b.rank(operand), "the equation does not fit an operand of rank {}", b.rank(operand));

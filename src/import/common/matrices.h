@@ -10,7 +10,7 @@ namespace thimble::lower {
 // MatMul, or FullyConnected where the right side is one constant matrix. The output is by default encoded like `left`.
 Value matmul(Builder& b, Value left, Value right, bool transpose_left, bool transpose_right,
              const std::optional<Encoding>& output = {});
-// NumPy's einsum, with "...", repeated labels and any number of operands. Needs the ranks.
+// NumPy's einsum, with "...", repeated labels and any number of operands. One with "..." needs its rank.
 Value einsum(Builder& b, std::string_view equation, const Values& operands);
 
 // Diagonals `low` to `high`, where those above the main one are positive. One diagonal is [..., length]; several are

@@ -14,6 +14,13 @@ int positive_axis(const Builder& b, Value x, int axis) {
   return axis < 0 ? axis + rank : axis;
 }
 
+Value with_rank(Builder& b, Value x, int rank) {
+  // A transpose that moves nothing checks the rank at each run.
+  if (!b.has_rank(x)) x = b.transpose(x, iota(0, rank));
+  expect(b.rank(x) == rank, "the input must have {} dimensions, not {}", rank, b.rank(x));
+  return x;
+}
+
 Dims iota(int64_t first, int64_t last) {
   Dims values(static_cast<size_t>(std::max<int64_t>(last - first, 0)));
   std::iota(values.begin(), values.end(), first);

@@ -10,6 +10,8 @@ namespace thimble::lower {
 
 // A negative axis counts from the end. Needs the rank.
 int positive_axis(const Builder& b, Value x, int axis);
+// x with a known rank, which it must have.
+Value with_rank(Builder& b, Value x, int rank);
 // first, first + 1, ... up to but not including last.
 Dims iota(int64_t first, int64_t last);
 // The elements of a value that has to be a constant. `what` names it in the error.

@@ -33,13 +33,6 @@ Expr tap_offsets(Builder& b, int64_t taps, const WindowAxis& window) {
   return Expr(b, count_up(b, index_scalar(b, taps))) * window.dilation;
 }
 
-// Gives x a known rank of 5.
-Value as_volume(Builder& b, Value x) {
-  if (!b.has_rank(x)) x = b.transpose(x, iota(0, 5));
-  expect(b.rank(x) == 5, "the input must have 5 dimensions, not {}", b.rank(x));
-  return x;
-}
-
 int64_t depth_taps(const Builder& b, Value filter) {
   const int64_t taps = b.static_dim(filter, 0);
   if (taps < 0) throw Error(unsupported("the filter's depth must be known before the model runs"));
@@ -72,7 +65,7 @@ Value sliding_windows(Builder& b, Value x, int axis, int64_t taps, Padding paddi
 }
 
 Value conv3d(Builder& b, Value x, Value filter, Value bias, const Window3d& window) {
-  const Value windows = sliding_windows(b, as_volume(b, x), 1, depth_taps(b, filter), window.padding, window.z);
+  const Value windows = sliding_windows(b, with_rank(b, x, 5), 1, depth_taps(b, filter), window.padding, window.z);
   return convolve_planes(b, Op::kConv, windows, b.transpose(filter, {4, 1, 2, 0, 3}), bias, Value::kAbsent, window);
 }
 
@@ -81,7 +74,7 @@ Value transpose_conv3d(Builder& b, Value x, Value filter, Value bias, Value size
   const int64_t taps = depth_taps(b, filter);
   const Expr depth(b, b.slice(sizes, 0, 0, 1));
   const Placement placement = place_windows(depth, taps, window.padding, window.z);
-  x = as_volume(b, x);
+  x = with_rank(b, x, 5);
   // The reshape refuses a depth that the size could not have come from.
   x = b.reshape(x, b.concat({b.dim(x, 0), placement.windows, dims_of(b, x, 2)}, 0));
   const Expr distance = (Expr(b, count_up(b, depth)) + placement.before).column() - tap_offsets(b, taps, window.z);
@@ -95,7 +88,7 @@ Value transpose_conv3d(Builder& b, Value x, Value filter, Value bias, Value size
 
 // Both maxima and averages can be taken one axis at a time.
 Value pool3d(Builder& b, Value x, PoolFn function, const std::array<int32_t, 3>& size, const Window3d& window) {
-  x = as_volume(b, x);
+  x = with_rank(b, x, 5);
   const PoolAttrs across = {function, size[1], size[2], {window.padding, window.y, window.x}};
   const Value planes = b.emit(Op::kPool, across, {as_images(b, x)});
   const Value columns =

@@ -37,7 +37,7 @@ def freeze(function, *specs, lower_control_flow=True):
     return frozen.graph.as_graph_def(), [x.name for x in frozen.inputs], [y.name for y in frozen.outputs]
 
 
-def private_op(op_type, inputs, **attrs):
+def raw_op(op_type, inputs, **attrs):
     """The outputs of an operator by its name, even one with no Python function. A list input is one argument."""
     definition = op_def_registry.get(op_type)
     arguments = dict(zip((argument.name for argument in definition.input_arg), inputs, strict=True))

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 from support.arrays import floats, ints, of_type
 from support.command import CommandError
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 ANY_TYPE = pytest.mark.parametrize("dtype", [np.float32, np.int64, np.bool_, bytes, np.complex64])
@@ -32,7 +32,7 @@ def test_shape_arithmetic(cases):
 def test_generators(cases):
     for dtype in (np.float32, np.float64, np.int32, np.int64):
         for bounds in [(2, 11, 3), (5, -4, -2), (3, 3, 1)]:
-            cases.expect(private_op("Range", [cases.feed(bound, dtype) for bound in bounds]))
+            cases.expect(raw_op("Range", [cases.feed(bound, dtype) for bound in bounds]))
     cases.expect(tf.range(cases.feed(np.float32(0.1)), 1.0, 0.25))
     start = cases.feed(np.float32(-1.5))
     cases.expect([ops.LinSpace(start=start, stop=4.2, num=count) for count in (1, 2, cases.feed(np.int32(7)))])
@@ -74,9 +74,9 @@ def test_joining_and_splitting(cases, dtype):
 def test_parallel_concat(cases):
     rows = [cases.feed(floats(1, 3), fixed=True) for _ in range(2)]
     cases.expect(ops.ParallelConcat(values=rows, shape=[2, 3]), same_as=tf.concat(rows, 0))
-    whole = private_op("_ParallelConcatStart", [], shape=[2, 3], dtype=tf.float32)
+    whole = raw_op("_ParallelConcatStart", [], shape=[2, 3], dtype=tf.float32)
     for place, row in enumerate(rows):
-        whole = private_op("_ParallelConcatUpdate", [whole, row], loc=place)
+        whole = raw_op("_ParallelConcatUpdate", [whole, row], loc=place)
     cases.expect(whole)
     cases.check()
 
@@ -141,11 +141,11 @@ def test_scatters(cases):
     for dtype in (np.float32, np.int32):
         x, updates = cases.feed(of_type(dtype, 3, 4, 2)), cases.feed(of_type(dtype, 3, 2))
         names = ["TensorScatterAdd", "TensorScatterSub", "TensorScatterMin", "TensorScatterMax", "ScatterNdNonAliasingAdd"]
-        cases.expect([private_op(name, [x, repeated, updates]) for name in names])
+        cases.expect([raw_op(name, [x, repeated, updates]) for name in names])
         cases.expect(tf.tensor_scatter_nd_update(x, distinct, x[1:] * 2))
         cases.expect(tf.scatter_nd(repeated, updates, cases.feed(np.int32([3, 4, 2]))))
         for name in ("InplaceAdd", "InplaceSub", "InplaceUpdate"):
-            cases.expect(private_op(name, [x + 1, cases.feed(np.int32([2, 0])), x[1:] * 2]))
+            cases.expect(raw_op(name, [x + 1, cases.feed(np.int32([2, 0])), x[1:] * 2]))
     cases.expect(tf.scatter_nd(repeated, cases.feed(of_type(np.complex64, 3)), [3, 3]))
     cases.check()
 
@@ -166,3 +166,17 @@ def test_partition_and_stitch(cases, dtype):
 def test_an_index_out_of_range_names_its_node(cases, index, message):
     with pytest.raises(CommandError, match=message):
         cases.results([tf.gather(cases.feed(floats(3)), cases.feed(np.int32([index])), name="lookup")])
+
+
+def test_inputs_of_unknown_rank(cases):
+    image, index = cases.feed(floats(1, 5, 5, 2)), cases.feed(np.int32(-2))
+    cases.expect([image[:, ::index, index], tf.einsum("abcd,ed->abe", image, floats(3, 2))])
+    cases.expect(tf.image.extract_patches(image, [1, 2, 2, 1], [1, 2, 2, 1], [1, 1, 1, 1], "SAME"))
+    cases.expect(tf.nn.softmax(tf.nn.max_pool2d(tf.nn.conv2d(image, floats(2, 2, 2, 3), 1, "SAME"), 2, 2, "VALID")))
+
+    def forget_ranks(graph_def):
+        for node in graph_def.node:
+            if node.op == "Placeholder":
+                del node.attr["shape"]
+
+    cases.check(forget_ranks)

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 from support.arrays import floats, ints
 from support.command import CommandError
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 PADDINGS = ("SAME", "VALID")
@@ -33,8 +33,8 @@ def first_attrs(attrs, data_format="NCHW"):
 
 
 def expect_both_formats(cases, name, x, *others, **attrs):
-    last = private_op(name, [x, *others], **attrs)
-    first = private_op(name, [to_first(x), *others], **first_attrs(attrs, "NCHW" if len(x.shape) == 4 else "NCDHW"))
+    last = raw_op(name, [x, *others], **attrs)
+    first = raw_op(name, [to_first(x), *others], **first_attrs(attrs, "NCHW" if len(x.shape) == 4 else "NCDHW"))
     cases.expect([last, first], same_as=[last, to_first(last)])
 
 
@@ -92,11 +92,11 @@ def test_transposed_convolution(cases):
             spread[::2, ::3] = weights
             cases.expect(backward, same_as=tf.nn.conv2d_transpose(x, spread, shape, 1, window["padding"]))
             continue
-        first = private_op("Conv2DBackpropInput", [[2, 3, 9, 8], weights, to_first(x)], **first_attrs(window))
+        first = raw_op("Conv2DBackpropInput", [[2, 3, 9, 8], weights, to_first(x)], **first_attrs(window))
         cases.expect([backward, first], same_as=[backward, to_first(backward)])
-        cases.expect(private_op("Conv2DBackpropInput", [cases.feed(np.int32(shape)), weights, x], **window))
-        cases.expect(private_op("Conv2DBackpropInput", [[9, 8], weights, x], **window))
-        cases.expect(private_op("DepthwiseConv2dNativeBackpropInput", [[2, 9, 8, 2], weights[:, :, :2, :2], x], **window))
+        cases.expect(raw_op("Conv2DBackpropInput", [cases.feed(np.int32(shape)), weights, x], **window))
+        cases.expect(raw_op("Conv2DBackpropInput", [[9, 8], weights, x], **window))
+        cases.expect(raw_op("DepthwiseConv2dNativeBackpropInput", [[2, 9, 8, 2], weights[:, :, :2, :2], x], **window))
     x, weights = cases.feed(floats(1, 3, 3, 4)), floats(3, 3, 3, 4)
     halves = [tf.nn.conv2d_transpose(x[..., at : at + 2], weights[..., at : at + 2], [1, 6, 6, 3], 2) for at in (0, 2)]
     cases.expect(tf.nn.conv2d_transpose(x, weights, [1, 6, 6, 6], 2), same_as=tf.concat(halves, 3))
@@ -112,8 +112,8 @@ def test_volumes(cases):
         expect_both_formats(cases, "MaxPool3D", x, ksize=[1, 3, 2, 2, 1], **window)
         expect_both_formats(cases, "AvgPool3D", x, ksize=[1, 3, 2, 2, 1], **window)
         y = ops.Conv3D(input=x, filter=weights, **window)
-        cases.expect(private_op("Conv3DBackpropInputV2", [tf.shape(x), weights, y], **window))
-        cases.expect(private_op("Conv3DBackpropInput", [x, weights, y], **window))
+        cases.expect(raw_op("Conv3DBackpropInputV2", [tf.shape(x), weights, y], **window))
+        cases.expect(raw_op("Conv3DBackpropInput", [x, weights, y], **window))
         cases.expect(ops.ExtractVolumePatches(input=x, ksizes=[1, 2, 3, 2, 1], **window))
     dilated = ops.Conv3D(input=x, filter=weights, strides=[1] * 5, padding="SAME", dilations=[1, 2, 1, 2, 1])
     cases.expect(dilated, same_as=tf.nn.convolution(x, weights, padding="SAME", dilations=[2, 1, 2]))
@@ -153,7 +153,7 @@ def test_fused_convolutions(cases):
 
     def fused(steps, args, **attrs):
         given = [x, weights, [tf.convert_to_tensor(arg) for arg in args], []]
-        return private_op("_FusedConv2D", given, num_args=len(args), fused_ops=steps, **window, **attrs)
+        return raw_op("_FusedConv2D", given, num_args=len(args), fused_ops=steps, **window, **attrs)
 
     for activation in ([], ["Relu"], ["Relu6"], ["Elu"], ["LeakyRelu"]):
         cases.expect([fused(["BiasAdd", *activation], [bias]), fused(["FusedBatchNorm", *activation], statistics)])
@@ -164,10 +164,10 @@ def test_fused_convolutions(cases):
     steps = {"fused_ops": ["BiasAdd", "Relu"]}
     answer = tf.nn.relu(tf.nn.depthwise_conv2d(x, weights[..., :1], [1] * 4, "SAME") + bias[:3])
     given = [x, weights[..., :1], [tf.constant(bias[:3])]]
-    cases.expect(private_op("_FusedDepthwiseConv2dNative", given, strides=[1] * 4, padding="SAME", **steps), same_as=answer)
+    cases.expect(raw_op("_FusedDepthwiseConv2dNative", given, strides=[1] * 4, padding="SAME", **steps), same_as=answer)
     answer = tf.nn.relu(tf.nn.conv3d(x[None], weights[None], [1] * 5, "SAME") + bias)
     given = [x[None], weights[None], [tf.constant(bias)]]
-    cases.expect(private_op("_FusedConv3D", given, strides=[1] * 5, padding="SAME", **steps), same_as=answer)
+    cases.expect(raw_op("_FusedConv3D", given, strides=[1] * 5, padding="SAME", **steps), same_as=answer)
 
     for mode, align in [("REFLECT", False), ("SYMMETRIC", True)]:
         shared = {"input": x, "paddings": [[0, 0], [1, 2], [2, 1], [0, 0]], "filter": weights, "mode": mode, **window}

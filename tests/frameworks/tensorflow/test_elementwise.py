@@ -7,14 +7,14 @@ import pytest
 import tensorflow as tf
 from support.arrays import bools, complexes, floats, ints, of_type
 from support.command import CommandError
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 SPECIAL = np.float32([0, -0.0, 0.5, -0.5, 1, -1, 1.5, 2.5, -2.5, 7, -30, np.inf, -np.inf, np.nan])
 
 
 def op(name, *inputs, **attrs):
-    return private_op(name, inputs, **attrs)
+    return raw_op(name, inputs, **attrs)
 
 
 def test_unary_on_floats(cases):
@@ -63,6 +63,7 @@ def test_binary(cases, dtype):
     terms = [cases.feed(of_type(dtype, 2, 3)) for _ in range(3)]
     cases.expect([ops.AddN(inputs=terms[:count]) for count in (1, 2, 3)])
     cases.expect(ops.AccumulateNV2(inputs=terms, shape=[2, 3]), same_as=tf.add_n(terms))
+    cases.expect([tf.minimum(terms[0], dtype(1)), tf.maximum(dtype(-1), terms[0]), tf.maximum(terms[0], [[[dtype(0)]]])])
     cases.expect(ops.Cross(a=terms[0], b=terms[1]))
     cases.expect(op("ClipByValue", terms[0], dtype(-1), dtype(1)))
     cases.expect(op("ClipByValue", terms[0], terms[1], terms[1] + 1))

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import tensorflow as tf
 from support.arrays import floats, ints
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 
@@ -15,7 +15,7 @@ def test_resizes(cases):
     for x, size in itertools.product(images, ([11, 9], [3, 2], [1, 1], cases.feed(np.int32([10, 14])))):
         for grid in ({}, {"align_corners": True}, {"half_pixel_centers": True}):
             names = ("ResizeBilinear", "ResizeNearestNeighbor", "ResizeBicubic")
-            cases.expect([private_op(name, [x, size], **grid) for name in names])
+            cases.expect([raw_op(name, [x, size], **grid) for name in names])
         cases.expect([ops.ResizeArea(images=x, size=size, align_corners=align) for align in (False, True)])
     cases.check()
 
@@ -25,8 +25,8 @@ def test_filtered_resizes(cases):
     kernels = ("lanczos1", "lanczos3", "lanczos5", "gaussian", "box", "triangle", "keyscubic", "mitchellcubic")
     for kernel, antialias in itertools.product(kernels, (False, True)):
         attrs = {"kernel_type": kernel, "antialias": antialias}
-        cases.expect(private_op("ScaleAndTranslate", [x, [4, 16], [4 / 9, 16 / 7], [0.0, 0.0]], **attrs))
-        cases.expect(private_op("ScaleAndTranslate", [x, [8, 5], cases.feed(np.float32([1.3, 0.7])), [2.2, -0.9]], **attrs))
+        cases.expect(raw_op("ScaleAndTranslate", [x, [4, 16], [4 / 9, 16 / 7], [0.0, 0.0]], **attrs))
+        cases.expect(raw_op("ScaleAndTranslate", [x, [8, 5], cases.feed(np.float32([1.3, 0.7])), [2.2, -0.9]], **attrs))
     cases.check()
 
 
@@ -45,10 +45,10 @@ def test_projective_transforms(cases):
     turned = np.float32([[0.83, -0.61, 1.27, 0.57, 0.79, -2.13, 0.01, 0.02], [3.07, 0, -9.1, 0, 2.93, -7.3, 0, 0]])
     for interpolation, mode in itertools.product(("NEAREST", "BILINEAR"), ("CONSTANT", "REFLECT", "WRAP", "NEAREST")):
         attrs = {"interpolation": interpolation, "fill_mode": mode}
-        cases.expect(private_op("ImageProjectiveTransformV2", [x, turned[:1], [5, 6]], **attrs))
-        cases.expect(private_op("ImageProjectiveTransformV3", [x, cases.feed(turned), [7, 8], 3.0], **attrs))
+        cases.expect(raw_op("ImageProjectiveTransformV2", [x, turned[:1], [5, 6]], **attrs))
+        cases.expect(raw_op("ImageProjectiveTransformV3", [x, cases.feed(turned), [7, 8], 3.0], **attrs))
     whole = cases.feed(ints(2, 5, 6, 1, low=0, high=256, dtype=np.uint8))
-    cases.expect(private_op("ImageProjectiveTransformV3", [whole, turned, [5, 6], 9.0], interpolation="BILINEAR"), steps=1)
+    cases.expect(raw_op("ImageProjectiveTransformV3", [whole, turned, [5, 6], 9.0], interpolation="BILINEAR"), steps=1)
     cases.check()
 
 
@@ -77,14 +77,14 @@ def test_suppression(cases):
     boxes, scores = cases.feed(corners), cases.feed(floats(30, low=0, high=1))
     for limit in (0, 4, cases.feed(np.int32(40))):
         given = [boxes, scores, limit]
-        cases.expect([private_op("NonMaxSuppression", given, **attrs) for attrs in ({}, {"iou_threshold": 0.2})])
-        cases.expect(private_op("NonMaxSuppressionV2", [*given, 0.3]))
-        cases.expect(private_op("NonMaxSuppressionV3", [*given, 0.3, 0.5]))
+        cases.expect([raw_op("NonMaxSuppression", given, **attrs) for attrs in ({}, {"iou_threshold": 0.2})])
+        cases.expect(raw_op("NonMaxSuppressionV2", [*given, 0.3]))
+        cases.expect(raw_op("NonMaxSuppressionV3", [*given, 0.3, 0.5]))
         for padded in (False, True):
-            cases.expect(private_op("NonMaxSuppressionV4", [*given, 0.3, 0.2], pad_to_max_output_size=padded))
+            cases.expect(raw_op("NonMaxSuppressionV4", [*given, 0.3, 0.2], pad_to_max_output_size=padded))
             for sigma in (0.0, 0.3):
-                cases.expect(private_op("NonMaxSuppressionV5", [*given, 0.4, 0.2, sigma], pad_to_max_output_size=padded))
-        cases.expect(private_op("NonMaxSuppressionWithOverlaps", [floats(30, 30, low=0, high=1), scores, limit, 0.8, 0.1]))
+                cases.expect(raw_op("NonMaxSuppressionV5", [*given, 0.4, 0.2, sigma], pad_to_max_output_size=padded))
+        cases.expect(raw_op("NonMaxSuppressionWithOverlaps", [floats(30, 30, low=0, high=1), scores, limit, 0.8, 0.1]))
     cases.expect(tf.image.non_max_suppression(boxes[:0], scores[:0], 3))
     cases.check()
 
@@ -93,5 +93,5 @@ def test_suppression_by_class(cases):
     scores = cases.feed(floats(2, 12, 3, low=0, high=1))
     for sets, total, per_class, clipped in itertools.product((1, 3), (5, 50), (False, True), (False, True)):
         given = [cases.feed(random_boxes(2, 12, sets)), scores, 4, total, 0.3, 0.4]
-        cases.expect(private_op("CombinedNonMaxSuppression", given, pad_per_class=per_class, clip_boxes=clipped))
+        cases.expect(raw_op("CombinedNonMaxSuppression", given, pad_per_class=per_class, clip_boxes=clipped))
     cases.check()

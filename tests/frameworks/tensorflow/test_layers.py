@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import tensorflow as tf
 from support.arrays import floats, ints
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 
@@ -29,19 +29,19 @@ def test_batch_norm(cases):
     names = ("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3")
     modes = [{"is_training": False}, {"is_training": False, "epsilon": 0.1}, {}, {"exponential_avg_factor": 0.3}]
     for name, layout, mode in itertools.product(names, ("NHWC", "NCHW"), modes):
-        cases.expect(private_op(name, [x, *given], data_format=layout, **mode)[:3])
+        cases.expect(raw_op(name, [x, *given], data_format=layout, **mode)[:3])
     volume = cases.feed(floats(2, 3, 2, 4, 3))
     for layout, is_training in itertools.product(("NDHWC", "NCDHW"), (False, True)):
-        cases.expect(private_op(names[2], [volume, *given], data_format=layout, is_training=is_training)[0])
-    cases.expect(private_op(names[2], [x, *given[:2], floats(0), floats(0)])[0])
-    cases.expect(private_op(names[2], [tf.cast(x, tf.float16), *given], is_training=False)[0], tolerance=1e-3)
+        cases.expect(raw_op(names[2], [volume, *given], data_format=layout, is_training=is_training)[0])
+    cases.expect(raw_op(names[2], [x, *given[:2], floats(0), floats(0)])[0])
+    cases.expect(raw_op(names[2], [tf.cast(x, tf.float16), *given], is_training=False)[0], tolerance=1e-3)
     wide = [cases.feed(floats(2, 3, 2, 4)), *statistics(4)]
-    answer = tf.nn.relu(private_op(names[2], wide, is_training=False)[0] + wide[0])
+    answer = tf.nn.relu(raw_op(names[2], wide, is_training=False)[0] + wide[0])
     extras = {"is_training": False, "activation_mode": "Relu"}
-    cases.expect(private_op("_FusedBatchNormEx", [*wide, wide[:1]], **extras)[0], same_as=answer)
+    cases.expect(raw_op("_FusedBatchNormEx", [*wide, wide[:1]], **extras)[0], same_as=answer)
     for scaled in (False, True):
         attrs = {"variance_epsilon": 0.01, "scale_after_normalization": scaled}
-        cases.expect(private_op("BatchNormWithGlobalNormalization", [x, *given[2:], *given[:2]], **attrs))
+        cases.expect(raw_op("BatchNormWithGlobalNormalization", [x, *given[2:], *given[:2]], **attrs))
     cases.check()
 
 
@@ -70,12 +70,12 @@ def test_recurrent_cells(cases):
     state = [cases.feed(floats(batch, units) * 2), cases.feed(floats(batch, units))]
     weights = [floats(inputs + units, 4 * units), floats(units), floats(units), floats(units), floats(4 * units)]
     for attrs in ({}, {"use_peephole": True}, {"cell_clip": 0.5}, {"cell_clip": -1.0, "forget_bias": 0.0}):
-        cases.expect(private_op("LSTMBlockCell", [x[0], *state, *weights], **attrs))
-        cases.expect(private_op("BlockLSTM", [np.int64(steps), x, *state, *weights], **attrs))
+        cases.expect(raw_op("LSTMBlockCell", [x[0], *state, *weights], **attrs))
+        cases.expect(raw_op("BlockLSTM", [np.int64(steps), x, *state, *weights], **attrs))
         if "forget_bias" not in attrs:
-            cases.expect(private_op("BlockLSTMV2", [np.int64(steps), x, *state, *weights], **attrs))
-    short = private_op("BlockLSTM", [cases.feed(np.int64(3)), x, *state, cases.feed(weights[0]), *weights[1:]])
+            cases.expect(raw_op("BlockLSTMV2", [np.int64(steps), x, *state, *weights], **attrs))
+    short = raw_op("BlockLSTM", [cases.feed(np.int64(3)), x, *state, cases.feed(weights[0]), *weights[1:]])
     cases.expect([short[1], short[6]])
     gru = [floats(inputs + units, 2 * units), floats(inputs + units, units), floats(2 * units), floats(units)]
-    cases.expect(private_op("GRUBlockCell", [x[0], state[1], *gru]))
+    cases.expect(raw_op("GRUBlockCell", [x[0], state[1], *gru]))
     cases.check()

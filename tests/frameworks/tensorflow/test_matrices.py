@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 from support.arrays import floats, ints, of_type
 from support.command import CommandError
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 FLAGS = list(itertools.product((False, True), repeat=2))
@@ -28,7 +28,7 @@ def test_products(cases):
     cases.expect(ops.SparseMatMul(a=x, b=weights, transpose_b=True, a_is_sparse=True))
 
     def fused(activation):
-        return private_op("_FusedMatMul", [x, weights, [bias]], transpose_b=True, fused_ops=["BiasAdd", activation])
+        return raw_op("_FusedMatMul", [x, weights, [bias]], transpose_b=True, fused_ops=["BiasAdd", activation])
 
     cases.expect([fused(name) for name in ("Relu", "Relu6", "Elu", "LeakyRelu")])
     plain = tf.matmul(x, weights, transpose_b=True) + bias
@@ -59,17 +59,17 @@ def test_diagonals(cases):
         cases.expect([ops.Diag(diagonal=x[0, 0]), ops.Diag(diagonal=x[0]), ops.DiagPart(input=x[0, :, :3])])
         cases.expect(ops.DiagPart(input=cases.feed(of_type(dtype, 2, 3, 2, 3))))
         for prefix in ("Matrix", "BatchMatrix"):
-            cases.expect([private_op(f"{prefix}Diag", [x]), private_op(f"{prefix}DiagPart", [x])])
-            cases.expect(private_op(f"{prefix}SetDiag", [x, x[:, 0, :3]]))
+            cases.expect([raw_op(f"{prefix}Diag", [x]), raw_op(f"{prefix}DiagPart", [x])])
+            cases.expect(raw_op(f"{prefix}SetDiag", [x, x[:, 0, :3]]))
             for band in [(0, 0), (-1, 1), (1, -1)]:
-                cases.expect(private_op(f"{prefix}BandPart", [x, *(cases.feed(np.int64(count)) for count in band)]))
+                cases.expect(raw_op(f"{prefix}BandPart", [x, *(cases.feed(np.int64(count)) for count in band)]))
     x = cases.feed(floats(2, 3, 4))
     versions = [("V2", {}), ("V3", {}), *(("V3", {"align": align}) for align in ("LEFT_RIGHT", "RIGHT_RIGHT"))]
     for (version, attrs), k in itertools.product(versions, (1, [-2], [-1, 2], [1, 3])):
-        part = private_op(f"MatrixDiagPart{version}", [x, k, 9.0], **attrs)
-        cases.expect([part, private_op(f"MatrixSetDiag{version}", [x, -part, k], **attrs)])
+        part = raw_op(f"MatrixDiagPart{version}", [x, k, 9.0], **attrs)
+        cases.expect([part, raw_op(f"MatrixSetDiag{version}", [x, -part, k], **attrs)])
         for size in [(-1, -1), (3, 4), (3, -1)]:
-            cases.expect(private_op(f"MatrixDiag{version}", [part, k, *size, 7.0], **attrs))
+            cases.expect(raw_op(f"MatrixDiag{version}", [part, k, *size, 7.0], **attrs))
     cases.check()
 
 
@@ -80,12 +80,12 @@ def test_linear_algebra(cases, dtype):
     x, right = cases.feed(square), cases.feed(floats(2, 4, 3, dtype=dtype))
     definite = cases.feed(square @ square.transpose(0, 2, 1))
     for prefix in ("", "Batch"):
-        cases.expect([private_op(f"{prefix}Cholesky", [definite]), private_op(f"{prefix}MatrixDeterminant", [x])])
+        cases.expect([raw_op(f"{prefix}Cholesky", [definite]), raw_op(f"{prefix}MatrixDeterminant", [x])])
         for adjoint in (False, True):
-            cases.expect(private_op(f"{prefix}MatrixInverse", [x], adjoint=adjoint))
-            cases.expect(private_op(f"{prefix}MatrixSolve", [x, right], adjoint=adjoint))
+            cases.expect(raw_op(f"{prefix}MatrixInverse", [x], adjoint=adjoint))
+            cases.expect(raw_op(f"{prefix}MatrixSolve", [x, right], adjoint=adjoint))
         for lower, adjoint in FLAGS:
-            cases.expect(private_op(f"{prefix}MatrixTriangularSolve", [definite + x, right], lower=lower, adjoint=adjoint))
+            cases.expect(raw_op(f"{prefix}MatrixTriangularSolve", [definite + x, right], lower=lower, adjoint=adjoint))
     cases.expect(ops.MatrixTriangularSolve(matrix=definite[0], rhs=right))
     singular = cases.feed([[1, 2], [2, 4]], dtype)
     cases.expect([ops.LogMatrixDeterminant(input=x), tf.linalg.det(singular), tf.linalg.band_part(tf.linalg.cholesky(-definite), -1, 0)])

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import tensorflow as tf
 from support.arrays import bools, complexes, floats, ints, of_type
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 FLAGS = list(itertools.product((False, True), repeat=2))
@@ -21,8 +21,8 @@ def test_reductions(cases):
             axes = tf.constant(axes, None if np.size(axes) else tf.int32)
             if dtype in (np.float32, np.int32, np.bool_) or not keep_dims:
                 wanted = [name for name in chosen if name != "EuclideanNorm" or axes.shape != [0]]
-                cases.expect([private_op(name, [x, axes], keep_dims=keep_dims) for name in wanted])
-    cases.expect([private_op(name, [cases.feed(floats(0, 3)), 0]) for name in numeric])
+                cases.expect([raw_op(name, [x, axes], keep_dims=keep_dims) for name in wanted])
+    cases.expect([raw_op(name, [cases.feed(floats(0, 3)), 0]) for name in numeric])
     cases.expect(tf.reduce_sum(cases.feed(floats(2, 3)), cases.feed(np.int32([1]))))
     cases.expect(ops.L2Loss(t=cases.feed(floats(2, 3))))
     cases.check()
@@ -44,10 +44,10 @@ def test_segments(cases):
     for dtype in (np.float32, np.int32):
         x = cases.feed(of_type(dtype, 6, 2))
         for name in ("Sum", "Prod", "Min", "Max"):
-            cases.expect(private_op(f"Segment{name}", [x, ordered]))
+            cases.expect(raw_op(f"Segment{name}", [x, ordered]))
             # Gaps hold the type's extremes, beside which any tolerance would hide an error.
             tolerance = 0 if name in ("Min", "Max") else 1e-6
-            cases.expect(private_op(f"UnsortedSegment{name}", [x, scattered, 5]), tolerance)
+            cases.expect(raw_op(f"UnsortedSegment{name}", [x, scattered, 5]), tolerance)
         cases.expect(ops.SegmentMean(data=x, segment_ids=ordered))
         cases.expect(tf.math.unsorted_segment_sum(x, cases.feed(ints(6, 2, low=0, high=3)), cases.feed(np.int32(4))))
     cases.expect(tf.math.segment_sum(cases.feed(floats(0, 2)), cases.feed(ints(0))))

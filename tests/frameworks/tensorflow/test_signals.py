@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 from support.arrays import complexes, floats, ints
 from support.command import CommandError
-from support.tf_graphs import private_op
+from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
 
@@ -17,10 +17,10 @@ ops = tf.raw_ops
 def test_fourier_transforms(cases):
     waves, spectra = cases.feed(floats(2, 4, 6, 10)), cases.feed(complexes(2, 4, 6, 7))
     for axes, suffix in enumerate(("", "2D", "3D"), 1):
-        cases.expect([private_op(name + suffix, [spectra]) for name in ("FFT", "IFFT")])
+        cases.expect([raw_op(name + suffix, [spectra]) for name in ("FFT", "IFFT")])
         for lengths in ([4, 6, 10], [3, 5, 7], [2, 4, 8]):
-            cases.expect(private_op(f"RFFT{suffix}", [waves, lengths[-axes:]]))
-            cases.expect(private_op(f"IRFFT{suffix}", [spectra, lengths[-axes:]]))
+            cases.expect(raw_op(f"RFFT{suffix}", [waves, lengths[-axes:]]))
+            cases.expect(raw_op(f"IRFFT{suffix}", [spectra, lengths[-axes:]]))
     cases.expect(tf.signal.rfft(waves, [16]))
     sound = cases.feed(floats(2, 200))
     cases.expect([tf.signal.stft(sound, 40, 16), tf.signal.dct(sound, norm="ortho")])

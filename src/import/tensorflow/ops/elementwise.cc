@@ -83,7 +83,24 @@ Values times_log(Lowering& node) {
   return {(x * operand(node, 1).apply(kLogarithm)).unless(x.equals(0), 0)};
 }
 
-Values clip_by_value(Lowering& node) { return {operand(node, 0).min(node.input(2)).max(node.input(1))}; }
+// The minimum or maximum. With a constant it is a clamp, which can be fused; older Keras spells ReLU6 this way.
+Value limit(Builder& b, BinaryFn function, Value x, Value bound) {
+  if (b.is_constant(x) && !b.is_constant(bound)) std::swap(x, bound);
+  const bool is_number = b.is_constant(bound) && b.type(bound) == DType::kFloat32 && b.rank(bound) == 0;
+  const float number = is_number ? b.info(bound).constant->as<float>()[0] : NAN;
+  if (std::isnan(number)) return b.binary(function, x, bound);
+  return function == BinaryFn::kMinimum ? b.clamp(x, -INFINITY, number) : b.clamp(x, number, INFINITY);
+}
+
+template <BinaryFn kFunction>
+Values extreme(Lowering& node) {
+  return {limit(node.b, kFunction, node.input(0), node.input(1))};
+}
+
+Values clip_by_value(Lowering& node) {
+  const Value lowered = limit(node.b, BinaryFn::kMinimum, node.input(0), node.input(2));
+  return {limit(node.b, BinaryFn::kMaximum, lowered, node.input(1))};
+}
 
 Values cross(Lowering& node) {
   Builder& b = node.b;
@@ -210,8 +227,8 @@ constexpr Mapping kMappings[] = {
     {"LeftShift", binary<BinaryFn::kShiftLeft>},
     {"LogicalAnd", binary<BinaryFn::kAnd>},
     {"LogicalOr", binary<BinaryFn::kOr>},
-    {"Maximum", binary<BinaryFn::kMaximum>},
-    {"Minimum", binary<BinaryFn::kMinimum>},
+    {"Maximum", extreme<BinaryFn::kMaximum>},
+    {"Minimum", extreme<BinaryFn::kMinimum>},
     {"Mod", binary<BinaryFn::kRemainder>},
     {"Mul", binary<BinaryFn::kMultiply>},
     {"MulNoNan", guarded<BinaryFn::kMultiply, 1>},

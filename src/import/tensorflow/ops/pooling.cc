@@ -8,7 +8,7 @@ namespace {
 
 // [N, H, W, C] as [N, OH, KH, OW, KW, C].
 Expr image_windows(Builder& b, Value x, int64_t height, int64_t width, const Window& window, Value outside) {
-  const Value columns = lower::sliding_windows(b, x, 2, width, window.padding, window.x, outside);
+  const Value columns = lower::sliding_windows(b, lower::with_rank(b, x, 4), 2, width, window.padding, window.x, outside);
   return {b, lower::sliding_windows(b, columns, 1, height, window.padding, window.y, outside)};
 }
 
@@ -96,7 +96,7 @@ Values extract_volume_patches(Lowering& node) {
   const std::vector<int32_t> size = format.spatial(node.integers("ksizes"), "ksizes");
   const lower::Window3d window = format.window3d(node.integers("strides"));
   const std::array axes = {window.z, window.y, window.x};
-  Value windows = node.input(0);
+  Value windows = lower::with_rank(node.b, node.input(0), 5);
   for (int axis = 2; axis >= 0; --axis) {
     windows = lower::sliding_windows(node.b, windows, axis + 1, size[axis], window.padding, axes[axis]);
   }

@@ -1,6 +1,7 @@
-// Random numbers. For the same seeds they are TensorFlow's own, though a shuffle makes other use of them.
+// Random numbers. For the same seeds they are TensorFlow's own, shuffles and distributions.h aside.
 #include "import/common/random.h"
 
+#include "import/tensorflow/ops/distributions.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 #include "ops/search.h"
@@ -49,6 +50,17 @@ Values multinomial(Lowering& node) {
                                 node.type("output_dtype", DType::kInt64))};
 }
 
+// A stateful operator's shape is that of the samples for each parameter, and a stateless one's is the result's.
+template <Source kSource, Value (*kDraw)(Builder&, const lower::RandomStream&, Value)>
+Values parameterized(Lowering& node) {
+  Builder& b = node.b;
+  const Expr parameter = operand(node, node.input_count() - 1);
+  Value shape = lower::index_vector(b, node.input(0));
+  if (kSource == Source::kStateful) shape = b.concat({shape, b.shape(parameter)}, 0);
+  const Value drawn = kDraw(b, stream(node, kSource, shape), b.broadcast(parameter.to(DType::kFloat64), shape));
+  return {b.cast(drawn, node.type("dtype", node.op() == "RandomPoissonV2" ? DType::kInt64 : parameter.type()))};
+}
+
 // Sorts the rows by random keys.
 template <Source kSource>
 Values shuffle(Lowering& node) {
@@ -70,6 +82,9 @@ Values key_and_counter(Lowering& node) {
 
 constexpr Mapping kMappings[] = {
     {"Multinomial", multinomial<Source::kStateful>},
+    {"RandomGamma", parameterized<Source::kStateful, random_gamma>},
+    {"RandomPoisson", parameterized<Source::kStateful, random_poisson>},
+    {"RandomPoissonV2", parameterized<Source::kStateful, random_poisson>},
     {"RandomShuffle", shuffle<Source::kStateful>},
     {"RandomStandardNormal", draw<Source::kStateful, kNormal>},
     {"RandomUniform", draw<Source::kStateful, kUniform>},
@@ -77,12 +92,15 @@ constexpr Mapping kMappings[] = {
     {"TruncatedNormal", draw<Source::kStateful, kTruncatedNormal>},
 
     {"StatelessMultinomial", multinomial<Source::kSeeds>},
+    {"StatelessRandomGammaV2", parameterized<Source::kSeeds, random_gamma>},
     {"StatelessRandomNormal", draw<Source::kSeeds, kNormal>},
+    {"StatelessRandomPoisson", parameterized<Source::kSeeds, random_poisson>},
     {"StatelessRandomUniform", draw<Source::kSeeds, kUniform>},
     {"StatelessRandomUniformFullInt", draw<Source::kSeeds, kUniform, DType::kUInt64>},
     {"StatelessRandomUniformInt", integers<Source::kSeeds>},
     {"StatelessTruncatedNormal", draw<Source::kSeeds, kTruncatedNormal>},
 
+    {"StatelessRandomGammaV3", parameterized<Source::kKey, random_gamma>},
     {"StatelessRandomGetAlg", algorithm},
     {"StatelessRandomGetKeyCounter", key_and_counter, "key counter"},
     {"StatelessRandomGetKeyCounterAlg", key_and_counter, "key counter alg"},

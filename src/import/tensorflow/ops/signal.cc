@@ -33,9 +33,10 @@ Values audio_spectrogram(Lowering& node) {
   const Expr hann = (counting(b, size) * (2 * std::numbers::pi / size)).apply(UnaryFn::kCos) * -0.5 + 0.5;
   const Expr frames(b, lower::sliding_windows(b, b.transpose(node.input(0), {1, 0}), 1, size, Padding::kExplicit, hop));
   const Value length = b.ints({std::bit_ceil(static_cast<uint32_t>(size))});
-  const Expr magnitudes(b,
-                        lower::magnitude(b, lower::fft(b, kRealForward, frames * hann.to(DType::kFloat32), 1, length)));
-  return {node.flag("magnitude_squared") ? magnitudes.apply(UnaryFn::kSquare) : magnitudes};
+  const Value spectra = lower::fft(b, kRealForward, frames * hann.to(DType::kFloat32), 1, length);
+  const Expr parts(b, b.emit(Op::kBitcast, {}, {spectra}, DType::kFloat32));
+  const Expr power = (parts * parts).reduce(ReduceFn::kSum, {3});
+  return {node.flag("magnitude_squared") ? power : power.apply(UnaryFn::kSqrt)};
 }
 
 // The cosine transform of the logarithms of the mel bands.
