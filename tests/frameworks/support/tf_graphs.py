@@ -142,7 +142,7 @@ class Cases:
         holder = tf1.MetaGraphDef(graph_def=graph_def)
         meta_graph.strip_graph_default_valued_attrs(holder)
         for node in holder.graph_def.node:
-            if node.name in self._resizable:
+            if node.name in self._resizable and "shape" in node.attr:
                 for dim in node.attr["shape"].shape.dim:
                     dim.size = -1
         return holder.graph_def
