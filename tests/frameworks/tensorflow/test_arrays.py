@@ -18,7 +18,9 @@ def test_shape_arithmetic(cases):
         cases.expect(ops.ShapeN(input=[x, x[0], x[0, 0, 0, 0]], out_type=out_type))
         cases.expect(ops.BroadcastArgs(s0=cases.feed([2, 1, 3], out_type), s1=cases.feed([4, 1], out_type)))
         cases.expect(ops.InvertPermutation(x=cases.feed([2, 0, 3, 1], out_type)))
-        cases.expect([tf.unravel_index(cases.feed(at, out_type), cases.feed([3, 4, 2], out_type)) for at in (7, [0, 23])])
+        cases.expect(
+            [tf.unravel_index(cases.feed(at, out_type), cases.feed([3, 4, 2], out_type)) for at in (7, [0, 23])]
+        )
     cases.expect([ops.Rank(input=x), ops.Rank(input=ops.Squeeze(input=x))])
     shapes = [cases.feed(np.int32([2, size, 7])) for size in (2, 3, 5)]
     cases.expect([ops.ConcatOffset(concat_dim=axis, shape=shapes) for axis in (1, -2)])
@@ -85,7 +87,9 @@ def test_parallel_concat(cases):
 def test_padding_and_reversing(cases, dtype):
     x = cases.feed(of_type(dtype, 3, 4, 3))
     for amounts in ([[0, 0], [2, 1], [0, 2]], cases.feed(np.int64([[1, 0], [0, 0], [1, 1]]))):
-        cases.expect([ops.Pad(input=x, paddings=amounts), ops.PadV2(input=x, paddings=amounts, constant_values=x[0, 0, 0])])
+        cases.expect(
+            [ops.Pad(input=x, paddings=amounts), ops.PadV2(input=x, paddings=amounts, constant_values=x[0, 0, 0])]
+        )
         cases.expect([ops.MirrorPad(input=x, paddings=amounts, mode=mode) for mode in ("REFLECT", "SYMMETRIC")])
     cases.expect([tf.reverse(x, axes) for axes in ([0], [-1, 1], np.int32([]), cases.feed(np.int32([2])))])
     cases.expect([ops.Reverse(tensor=x, dims=mask) for mask in ([True, False, True], cases.feed([False, True, False]))])
@@ -113,10 +117,14 @@ def test_blocks(cases):
 @ANY_TYPE
 def test_slices(cases, dtype):
     x, at = cases.feed(of_type(dtype, 4, 5, 6)), cases.feed(np.int32(-2))
-    cases.expect([x[1], x[-1, 2, 3], x[1:3, ::2], x[::-1, 4:0:-3], x[..., 1], x[None, 1, ..., None, :-1], x[9:, -99:99]])
+    cases.expect(
+        [x[1], x[-1, 2, 3], x[1:3, ::2], x[::-1, 4:0:-3], x[..., 1], x[None, 1, ..., None, :-1], x[9:, -99:99]]
+    )
     cases.expect([x[at], x[:at, at:], x[:, ::at, at], x[...], x[:, None]])
     cases.expect(tf.strided_slice(x, np.int64([0, 1]), np.int64([2**40, 0]), np.int64([2, 1]), end_mask=2))
-    cases.expect([tf.slice(x, [1, 0, 2], [2, -1, 0]), tf.slice(x, cases.feed(np.int64([0, 1, 1])), np.int64([-1, 2, 3]))])
+    cases.expect(
+        [tf.slice(x, [1, 0, 2], [2, -1, 0]), tf.slice(x, cases.feed(np.int64([0, 1, 1])), np.int64([-1, 2, 3]))]
+    )
     values = cases.feed(of_type(dtype, 2, 6))
     bounds = {"begin": [1, 4], "end": [2, 0], "strides": [1, -2], "shrink_axis_mask": 1}
     cases.expect(ops.TensorStridedSliceUpdate(input=x, value=values, **bounds))
@@ -131,8 +139,12 @@ def test_gathers(cases, dtype):
         cases.expect([ops.GatherV2(params=x, indices=indices, axis=axis) for axis in (0, 1, -1)])
         cases.expect(ops.Gather(params=x, indices=tf.cast(indices, tf.int64)))
     rows = cases.feed(ints(3, 2, low=0, high=3))
-    cases.expect([ops.GatherV2(params=x, indices=rows, axis=axis, batch_dims=n) for axis, n in [(1, 1), (2, 1), (2, -1)]])
-    cases.expect([tf.gather_nd(x, cases.feed(ints(*shape, low=0, high=3))) for shape in [(1,), (2, 2), (2, 2, 3), (0, 2)]])
+    cases.expect(
+        [ops.GatherV2(params=x, indices=rows, axis=axis, batch_dims=n) for axis, n in [(1, 1), (2, 1), (2, -1)]]
+    )
+    cases.expect(
+        [tf.gather_nd(x, cases.feed(ints(*shape, low=0, high=3))) for shape in [(1,), (2, 2), (2, 2, 3), (0, 2)]]
+    )
     cases.check()
 
 
@@ -140,7 +152,13 @@ def test_scatters(cases):
     repeated, distinct = cases.feed(np.int32([[0, 1], [2, 2], [0, 1]])), cases.feed(np.int64([[2], [0]]))
     for dtype in (np.float32, np.int32):
         x, updates = cases.feed(of_type(dtype, 3, 4, 2)), cases.feed(of_type(dtype, 3, 2))
-        names = ["TensorScatterAdd", "TensorScatterSub", "TensorScatterMin", "TensorScatterMax", "ScatterNdNonAliasingAdd"]
+        names = [
+            "TensorScatterAdd",
+            "TensorScatterSub",
+            "TensorScatterMin",
+            "TensorScatterMax",
+            "ScatterNdNonAliasingAdd",
+        ]
         cases.expect([raw_op(name, [x, repeated, updates]) for name in names])
         cases.expect(tf.tensor_scatter_nd_update(x, distinct, x[1:] * 2))
         cases.expect(tf.scatter_nd(repeated, updates, cases.feed(np.int32([3, 4, 2]))))
@@ -157,7 +175,9 @@ def test_partition_and_stitch(cases, dtype):
         cases.expect(tf.dynamic_partition(x, cases.feed(ints(*shape, low=0, high=3)), 4))
     indices = [cases.feed(np.int32(part)) for part in (4, [0, 6], [[1, 2], [3, 5]], [])]
     parts = [cases.feed(of_type(dtype, *part.shape, 2)) for part in indices]
-    cases.expect([ops.DynamicStitch(indices=indices, data=parts), ops.ParallelDynamicStitch(indices=indices, data=parts)])
+    cases.expect(
+        [ops.DynamicStitch(indices=indices, data=parts), ops.ParallelDynamicStitch(indices=indices, data=parts)]
+    )
     cases.expect(ops.DynamicStitch(indices=[*indices, indices[0]], data=[*parts, x[0, 0]]))
     cases.check()
 

@@ -46,7 +46,9 @@ def test_conv2d(cases):
     cases.expect(ops.Conv2D(input=x, filter=cases.feed(floats(1, 1, 3, 20)), **plain))
     cases.expect(ops.Conv2D(input=cases.feed(floats(1, 5, 5, 6), fixed=True), filter=floats(3, 3, 2, 9), **plain))
     for dtype in (np.float64, np.int32):
-        cases.expect(ops.Conv2D(input=cases.feed(ints(1, 4, 4, 2), dtype), filter=ints(2, 2, 2, 3, dtype=dtype), **plain))
+        cases.expect(
+            ops.Conv2D(input=cases.feed(ints(1, 4, 4, 2), dtype), filter=ints(2, 2, 2, 3, dtype=dtype), **plain)
+        )
     cases.expect(tf.nn.conv1d(cases.feed(floats(2, 9, 3)), floats(3, 3, 4), 2, "SAME"))
     cases.expect(ops.Conv(input=x, filter=floats(3, 2, 3, 5), **plain))
     cases.expect(ops.Conv(input=x[None], filter=floats(2, 3, 2, 3, 5), strides=[1, 1, 2, 1, 1], padding="VALID"))

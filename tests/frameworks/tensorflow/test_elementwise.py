@@ -28,7 +28,9 @@ def test_unary_on_floats(cases):
         x = cases.feed(floats(3, 11, low=low, high=high, dtype=dtype))
         cases.expect([op(name, x) for name in names.split()])
     special = cases.feed(SPECIAL)
-    for name in "Abs Ceil Floor IsFinite IsInf IsNan Log Neg Reciprocal Rint Round Rsqrt Sigmoid Sign Sqrt Tanh".split():
+    for (
+        name
+    ) in "Abs Ceil Floor IsFinite IsInf IsNan Log Neg Reciprocal Rint Round Rsqrt Sigmoid Sign Sqrt Tanh".split():
         cases.expect(op(name, special))
     half = cases.feed(floats(9, dtype=np.float16))
     cases.expect([op(name, half) for name in ("Abs", "Relu", "Tanh", "Exp")], tolerance=1e-3)
@@ -63,7 +65,9 @@ def test_binary(cases, dtype):
     terms = [cases.feed(of_type(dtype, 2, 3)) for _ in range(3)]
     cases.expect([ops.AddN(inputs=terms[:count]) for count in (1, 2, 3)])
     cases.expect(ops.AccumulateNV2(inputs=terms, shape=[2, 3]), same_as=tf.add_n(terms))
-    cases.expect([tf.minimum(terms[0], dtype(1)), tf.maximum(dtype(-1), terms[0]), tf.maximum(terms[0], [[[dtype(0)]]])])
+    cases.expect(
+        [tf.minimum(terms[0], dtype(1)), tf.maximum(dtype(-1), terms[0]), tf.maximum(terms[0], [[[dtype(0)]]])]
+    )
     cases.expect(ops.Cross(a=terms[0], b=terms[1]))
     cases.expect(op("ClipByValue", terms[0], dtype(-1), dtype(1)))
     cases.expect(op("ClipByValue", terms[0], terms[1], terms[1] + 1))

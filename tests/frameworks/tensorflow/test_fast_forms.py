@@ -32,7 +32,12 @@ def dense(x):
 
 @pytest.mark.parametrize(
     ("layers", "operators"),
-    [(mobile_block, {"Conv": 2}), (dilated, {"Conv": 1}), (channels_first, {"Conv": 2}), (dense, {"FullyConnected": 1})],
+    [
+        (mobile_block, {"Conv": 2}),
+        (dilated, {"Conv": 1}),
+        (channels_first, {"Conv": 2}),
+        (dense, {"FullyConnected": 1}),
+    ],
 )
 def test_layers_compile_to(layers, operators, tmp_path):
     graph_def, _, _ = freeze(layers, tf.TensorSpec([None, 10, 10, 4]))

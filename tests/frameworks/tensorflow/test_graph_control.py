@@ -9,7 +9,7 @@ import tensorflow as tf
 from support.arrays import floats
 from support.command import MODES, CommandError, run
 from support.compare import assert_matches
-from support.tf_graphs import freeze, private_op, record_operators, run_graph, tf1
+from support.tf_graphs import freeze, raw_op, record_operators, run_graph, tf1
 from tensorflow.python.ops import control_flow_util
 
 raw = tf.raw_ops
@@ -96,7 +96,7 @@ def test_switch_and_merge_by_hand(cases):
         cases.expect(raw.Merge(inputs=[if_true * 2, if_false + 1]))
         cases.expect((if_true if value else if_false) - 1)
     for index in [cases.feed(np.int32(1)), cases.feed(np.int32(7)), tf.constant(0)]:
-        first, second = (private_op("_SwitchN", [y, index], num_outs=3) for y in (x, -x))
+        first, second = (raw_op("_SwitchN", [y, index], num_outs=3) for y in (x, -x))
         cases.expect(raw.Merge(inputs=[first[0] + second[0], first[1] * second[1], first[2]]))
     cases.expect([raw.ToBool(input=y) for y in (x, x[:0], x[0], cases.feed(""), cases.feed(np.int32(0)))])
     with tf.control_dependencies([if_false]):
@@ -143,8 +143,8 @@ def test_functions_and_copies(cases):
 def test_operators_that_python_does_not_make():
     with tf.Graph().as_default() as graph:
         x = raw.Placeholder(dtype=tf.float32, shape=[2], name="x")
-        listed = private_op("_ArrayToList", [[x, -x]], out_types=[tf.float32] * 2)
-        outputs = [private_op("_ListToArray", [listed], T=tf.float32, N=2)[1].name]
+        listed = raw_op("_ArrayToList", [[x, -x]], out_types=[tf.float32] * 2)
+        outputs = [raw_op("_ListToArray", [listed], T=tf.float32, N=2)[1].name]
     graph_def, inputs = graph.as_graph_def(), {"x:0": floats(2)}
     wanted = run_graph(graph_def, inputs, outputs)
     graph_def.node[0].op = "PlaceholderV2"

@@ -61,7 +61,9 @@ def test_colors(cases):
     for delta in (-0.7, 0.0, 0.25):
         cases.expect([ops.AdjustHue(images=x, delta=delta), ops.AdjustHue(images=x * 9 - 3, delta=delta)])
     for factor in (0.0, 0.4, 3.0):
-        cases.expect([ops.AdjustSaturation(images=x, scale=factor), ops.AdjustContrastv2(images=x, contrast_factor=factor)])
+        cases.expect(
+            [ops.AdjustSaturation(images=x, scale=factor), ops.AdjustContrastv2(images=x, contrast_factor=factor)]
+        )
         cases.expect(ops.AdjustContrast(images=x, contrast_factor=factor, min_value=0.2, max_value=0.9))
     cases.check()
 

@@ -22,7 +22,9 @@ def test_products(cases):
             cases.expect(ops.BatchMatMulV2(x=batch, y=y, adj_x=left, adj_y=right))
         cases.expect(ops.BatchMatMulV2(x=batch, y=of_type(dtype, 3, *b.shape), adj_x=left, adj_y=right))
         cases.expect(ops.BatchMatMul(x=batch, y=of_type(dtype, 2, 1, *b.shape), adj_x=left, adj_y=right))
-    cases.expect(ops.BatchMatMulV3(x=cases.feed(ints(2, 3, 4) * 9, np.int8), y=ints(4, 2, dtype=np.int8), Tout=tf.int32))
+    cases.expect(
+        ops.BatchMatMulV3(x=cases.feed(ints(2, 3, 4) * 9, np.int8), y=ints(4, 2, dtype=np.int8), Tout=tf.int32)
+    )
     cases.expect(tf.matmul(cases.feed(floats(2, 0)), cases.feed(floats(0, 3))))
     x, weights, bias = cases.feed(floats(3, 4)), floats(5, 4), tf.constant(floats(5))
     cases.expect(ops.SparseMatMul(a=x, b=weights, transpose_b=True, a_is_sparse=True))
@@ -45,7 +47,9 @@ def test_einsum(cases):
         ".ab,.bc->.ac .a,ab->.b a.,a->. aab,bc->ca ab,cd->d"
     )
     for equation in equations.split():
-        arrays = [floats(*(size for label in term for size in sizes[label])) for term in equation.split("->")[0].split(",")]
+        arrays = [
+            floats(*(size for label in term for size in sizes[label])) for term in equation.split("->")[0].split(",")
+        ]
         spelled = equation.replace(".", "...")
         cases.expect(ops.Einsum(inputs=[cases.feed(array) for array in arrays], equation=spelled))
         cases.expect(ops.Einsum(inputs=[cases.feed(arrays[0]), *arrays[1:]], equation=spelled))
@@ -88,7 +92,13 @@ def test_linear_algebra(cases, dtype):
             cases.expect(raw_op(f"{prefix}MatrixTriangularSolve", [definite + x, right], lower=lower, adjoint=adjoint))
     cases.expect(ops.MatrixTriangularSolve(matrix=definite[0], rhs=right))
     singular = cases.feed([[1, 2], [2, 4]], dtype)
-    cases.expect([ops.LogMatrixDeterminant(input=x), tf.linalg.det(singular), tf.linalg.band_part(tf.linalg.cholesky(-definite), -1, 0)])
+    cases.expect(
+        [
+            ops.LogMatrixDeterminant(input=x),
+            tf.linalg.det(singular),
+            tf.linalg.band_part(tf.linalg.cholesky(-definite), -1, 0),
+        ]
+    )
     for shape, full in itertools.product([(2, 5, 3), (3, 5), (4, 4)], (False, True)):
         cases.expect(ops.Qr(input=cases.feed(floats(*shape, dtype=dtype)), full_matrices=full))
     cases.check()

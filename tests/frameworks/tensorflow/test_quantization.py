@@ -59,7 +59,9 @@ def test_quantize_and_back(cases):
             cases.expect(raw_op("Dequantize", [stored, *bounds], **attrs))
     halves = cases.feed(np.arange(-5, 5, dtype=np.float32) + 0.5)
     for rounding in ("HALF_TO_EVEN", "HALF_AWAY_FROM_ZERO"):
-        cases.expect(plain(raw_op("QuantizeV2", [halves, -128.0, 127.0], T=tf.qint8, mode="SCALED", round_mode=rounding)))
+        cases.expect(
+            plain(raw_op("QuantizeV2", [halves, -128.0, 127.0], T=tf.qint8, mode="SCALED", round_mode=rounding))
+        )
     cases.expect(plain(raw_op("QuantizeV2", [x, 0.0, 0.0], T=tf.quint8, ensure_minimum_range=0.7)))
     cases.check()
 

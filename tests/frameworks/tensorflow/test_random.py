@@ -59,7 +59,9 @@ def test_gamma_and_poisson_have_the_same_distributions(cases):
     cases.allow_retired()
     count, parameters, seed = 3000, np.float32([0.3, 1, 9.5, 10, 70]), [3, 4]
     shape = [count, len(parameters)]
-    drawn = [raw_op(name, [[count], parameters], seed=1) for name in ("RandomGamma", "RandomPoisson", "RandomPoissonV2")]
+    drawn = [
+        raw_op(name, [[count], parameters], seed=1) for name in ("RandomGamma", "RandomPoisson", "RandomPoissonV2")
+    ]
     drawn += [
         raw_op("StatelessRandomGammaV2", [shape, seed, parameters]),
         raw_op("StatelessRandomGammaV3", [shape, *ops.StatelessRandomGetKeyCounterAlg(seed=seed), parameters]),

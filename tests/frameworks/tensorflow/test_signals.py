@@ -74,7 +74,9 @@ def test_audio_features(cases):
     power = ops.AudioSpectrogram(input=sound, window_size=640, stride=320, magnitude_squared=True)
     cases.expect([ops.Mfcc(spectrogram=given, sample_rate=rate) for given in (power, power * 0)])
     limits = {"lower_frequency_limit": 125, "upper_frequency_limit": 8000}
-    cases.expect(ops.Mfcc(spectrogram=power, sample_rate=16000, filterbank_channel_count=26, dct_coefficient_count=26, **limits))
+    cases.expect(
+        ops.Mfcc(spectrogram=power, sample_rate=16000, filterbank_channel_count=26, dct_coefficient_count=26, **limits)
+    )
     cases.check()
 
 

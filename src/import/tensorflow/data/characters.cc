@@ -16,7 +16,7 @@ Values strings_like_input(const Lowering& node, Value units, const Rows& rows, b
 }
 
 // The rows of the bytes that start a character, or of all bytes, and where those are among all.
-std::pair<Rows, Term> counted_units(const Lowering& node, const Units& bytes) {
+std::pair<Rows, Expr> counted_units(const Lowering& node, const Units& bytes) {
   if (choice(node, "unit", {"BYTE", "UTF8_CHAR"}) == 0) return {bytes.rows, places(node.b, bytes.values, 0)};
   const Value starts = !(bytes.values & 0xC0).equals(0x80);
   return {bytes.rows.keeping(starts), true_places(node.b, starts)};
@@ -33,22 +33,22 @@ Values substring(Lowering& node) {
   const Value source =
       b.broadcast(shaped_like(b, lower::count_up(b, units.count()), node.input(0)), b.shape(node.input(1)));
   const auto for_each = [&](Value given) {
-    return Term(b, lower::index_vector(b, b.broadcast(given, b.shape(source))));
+    return Expr(b, lower::index_vector(b, b.broadcast(given, b.shape(source))));
   };
-  const Term row = for_each(source);
-  const Term size = pick(b, units.lengths(), row);
-  const Term position = for_each(node.input(1));
-  const Term wanted = for_each(node.input(2));
-  const Term first = position.unless(position < 0, position + size);
+  const Expr row = for_each(source);
+  const Expr size = pick(b, units.lengths(), row);
+  const Expr position = for_each(node.input(1));
+  const Expr wanted = for_each(node.input(2));
+  const Expr first = position.unless(position < 0, position + size);
   require(b, (first >= 0) & (first <= size), "a position is past the end of its string");
-  const Term negative_count = node.text("unit", "BYTE") == "BYTE" ? size - first : size.like(0);
-  const Term count = wanted.min(size - first).unless(wanted < 0, negative_count);
+  const Expr negative_count = node.text("unit", "BYTE") == "BYTE" ? size - first : size.with(0);
+  const Expr count = wanted.min(size - first).unless(wanted < 0, negative_count);
 
   const Value all_offsets = b.concat({offsets, b.dim(bytes.values, 0)}, 0);
-  const auto byte_of = [&, &rows = units](Term unit) {
+  const auto byte_of = [&, &rows = units](Expr unit) {
     return pick(b, all_offsets, pick(b, rows.splits, row) + unit).min(pick(b, bytes.rows.splits, row + 1));
   };
-  const Term start = byte_of(first);
+  const Expr start = byte_of(first);
   const Rows cut = Rows::from_lengths(b, byte_of(first + count) - start);
   return {shaped_like(b, encode_text(b.gather(bytes.values, cut.spread(start) + cut.places()), cut, false), source)};
 }
@@ -57,29 +57,29 @@ template <char kFrom, char kTo>
 Values change_case(Lowering& node) {
   if (!node.text("encoding", "").empty()) node.refuse("Unicode's rules");
   const Units bytes = bytes_of(node);
-  const Term x = bytes.values;
+  const Expr x = bytes.values;
   return strings_like_input(node, x.unless((x >= kFrom) & (x < kFrom + 26), x + (kTo - kFrom)), bytes.rows);
 }
 
 // Reads rows of `from`-bit numbers as the `to`-bit numbers of other rows, high bits first, with zeros past the end.
-Term regroup_bits(Term numbers, const Rows& rows, int from, const Rows& wanted, int to) {
+Expr regroup_bits(Expr numbers, const Rows& rows, int from, const Rows& wanted, int to) {
   Builder& b = rows.b;
   const Value padded = b.concat({b.ints({0}), numbers}, 0);
-  const Term bit = wanted.places() * to;
+  const Expr bit = wanted.places() * to;
   const auto number = [&](int ahead) {
-    const Term place = bit / from + ahead;
+    const Expr place = bit / from + ahead;
     return pick(b, padded, (wanted.spread(rows.splits) + place + 1).unless(place >= wanted.spread(rows.lengths()), 0));
   };
-  const Term pair = number(0) * (1 << from) + number(1);
-  return pair.binary(BinaryFn::kShiftRight, -bit.floor_mod(from) + (2 * from - to)) & ((1 << to) - 1);
+  const Expr pair = number(0) * (1 << from) + number(1);
+  return pair.apply(BinaryFn::kShiftRight, -(bit % from) + (2 * from - to)) & ((1 << to) - 1);
 }
 
 Values encode_base64(Lowering& node) {
   Builder& b = node.b;
   const Units bytes = bytes_of(node);
-  const Term used = (bytes.rows.lengths() * 4 + 2) / 3;
+  const Expr used = (bytes.rows.lengths() * 4 + 2) / 3;
   const Rows rows = Rows::from_lengths(b, node.flag("pad") ? (used + 3) / 4 * 4 : used);
-  const Term letters =
+  const Expr letters =
       pick(b, b.ints({kBase64.begin(), kBase64.end()}), regroup_bits(bytes.values, bytes.rows, 8, rows, 6));
   return strings_like_input(node, letters.unless(rows.places() >= rows.spread(used), '='), rows);
 }
@@ -89,17 +89,17 @@ Values decode_base64(Lowering& node) {
   const Units bytes = bytes_of(node);
   Dims table(256, -1);
   for (size_t index = 0; index < kBase64.size(); ++index) table[kBase64[index]] = static_cast<int64_t>(index);
-  const Term is_last = bytes.rows.places() + 2 >= bytes.rows.spread(bytes.rows.lengths());
+  const Expr is_last = bytes.rows.places() + 2 >= bytes.rows.spread(bytes.rows.lengths());
   const Value is_digit = !(bytes.values.equals('=') & is_last);
-  const Term digits = pick(b, b.ints(table), keep(b, bytes.values, is_digit));
+  const Expr digits = pick(b, b.ints(table), keep(b, bytes.values, is_digit));
   const Rows given = bytes.rows.keeping(is_digit);
-  require(b, b.concat({digits >= 0, !given.lengths().floor_mod(4).equals(1)}, 0), "a string is not web-safe base64");
+  require(b, b.concat({digits >= 0, !(given.lengths() % 4).equals(1)}, 0), "a string is not web-safe base64");
   const Rows rows = Rows::from_lengths(b, given.lengths() * 3 / 4);
   return strings_like_input(node, regroup_bits(digits, given, 6, rows, 8), rows);
 }
 
 // Bytes that lie end to end, `width` for each string, as numbers.
-Value as_numbers(const Lowering& node, Value bytes, Term width) {
+Value as_numbers(const Lowering& node, Value bytes, Expr width) {
   Builder& b = node.b;
   const DType type = node.type("out_type");
   const auto size = static_cast<int64_t>(element_size(type));
@@ -115,7 +115,7 @@ Value as_numbers(const Lowering& node, Value bytes, Term width) {
 
 Values decode_raw(Lowering& node) {
   const Units bytes = decode_text(node.b, node.input(0), false, DType::kUInt8);
-  const Term width = bytes.rows.longest();
+  const Expr width = bytes.rows.longest();
   require(node.b, bytes.rows.lengths().equals(width), "the strings differ in length");
   return {as_numbers(node, bytes.values, width)};
 }
@@ -123,9 +123,9 @@ Values decode_raw(Lowering& node) {
 Values decode_padded(Lowering& node) {
   Builder& b = node.b;
   const Units bytes = decode_text(b, node.input(0), false, DType::kUInt8);
-  const Term width = term(node, 1).reshape({});
-  const Term place(b, lower::count_up(b, width));
-  const Term source =
+  const Expr width = operand(node, 1).reshape({});
+  const Expr place(b, lower::count_up(b, width));
+  const Expr source =
       (bytes.rows.starts().unsqueeze({1}) + place + 1).unless(place >= bytes.rows.lengths().unsqueeze({1}), 0);
   return {as_numbers(node, b.gather(b.concat({b.ints({0}, DType::kUInt8), bytes.values}, 0), source.flat()), width)};
 }
@@ -136,7 +136,7 @@ void require_utf8(const Lowering& node, const char* attribute) {
 }
 
 // Replaces, drops or refuses the code points that are bad.
-Units mended(const Lowering& node, const Units& units, Term is_bad) {
+Units mended(const Lowering& node, const Units& units, Expr is_bad) {
   const size_t errors = choice(node, "errors", {"replace", "ignore", "strict"});
   const Value is_good = !is_bad;
   if (errors == 2) require(node.b, is_good, "the text is not valid Unicode");
@@ -164,8 +164,8 @@ Values unicode_transcode(Lowering& node) {
 
 Values unicode_encode(Lowering& node) {
   require_utf8(node, "output_encoding");
-  const Term x = term(node, 0);
-  const Term is_bad = (x < 0) | (x > 0x10FFFF) | ((x >= 0xD800) & (x <= 0xDFFF));
+  const Expr x = operand(node, 0);
+  const Expr is_bad = (x < 0) | (x > 0x10FFFF) | ((x >= 0xD800) & (x <= 0xDFFF));
   const Units units = mended(node, {x, Rows::from_splits(node.b, node.input(1)), x}, is_bad);
   return {encode_text(units.values, units.rows, true)};
 }
@@ -196,7 +196,7 @@ Units decode_text(Builder& b, Value strings, bool is_utf8, DType type) {
   return {{b, made[0]}, Rows::from_splits(b, made[1]), {b, made[2]}};
 }
 
-Term encode_text(Value units, const Rows& rows, bool is_utf8) {
+Expr encode_text(Value units, const Rows& rows, bool is_utf8) {
   const Value strings =
       rows.b.emit(Op::kEncodeText, TextUnitAttrs{is_utf8 ? 1 : 0}, {units, rows.splits}, DType::kString);
   rows.b.assume_dims(strings, {kUnknownDim});

@@ -37,7 +37,7 @@ class Parser {
   Parser(const Lowering& node, Schema schema) : node_(node), b_(node.b), schema_(std::move(schema)) {
     is_list_ = schema_.prefix == "feature_list_";
     is_single_ = node.op().starts_with("ParseSingle") || (b_.has_rank(node.input(0)) && b_.rank(node.input(0)) == 0);
-    examples_ = is_single_ ? term(node, 0).reshape({1}) : node.input(0);
+    examples_ = is_single_ ? operand(node, 0).reshape({1}) : node.input(0);
   }
 
   void append_to(Values& outputs) const {
@@ -78,7 +78,7 @@ class Parser {
   struct Feature {
     Rows by_example() const { return Rows::from_splits(steps.b, steps.b.gather(by_step.splits, steps.splits)); }
 
-    Term values;
+    Expr values;
     Rows by_step;
     Rows steps;
   };
@@ -133,14 +133,14 @@ class Parser {
   Value dense(const Feature& feature, const std::string& key, const Dims& dims, Value given_default) const {
     if (!dims.empty() && dims[0] < 0) {
       const Dims inner(dims.begin() + 1, dims.end());
-      const Term lengths = feature.by_example().lengths();
-      require_size(lengths.floor_mod(size_of(inner)).equals(0), key);
+      const Expr lengths = feature.by_example().lengths();
+      require_size((lengths % size_of(inner)).equals(0), key);
       return filled(Rows::from_lengths(b_, lengths / size_of(inner)), feature.values, inner,
                     b_.reshape(given_default, Dims{}));
     }
     require_size(feature.by_step.lengths().equals(size_of(dims)), key);
-    const Term is_there = feature.steps.lengths() > 0;
-    const Term fallback = Term(b_, given_default).flat();
+    const Expr is_there = feature.steps.lengths() > 0;
+    const Expr fallback = Expr(b_, given_default).flat();
     require(b_, is_there | (fallback.size(0) > 0), "feature \"" + key + "\" is missing, and has no default");
     // The slices that are there come first, and then the default.
     const Value slices =

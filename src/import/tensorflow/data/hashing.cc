@@ -6,20 +6,20 @@
 namespace thimble::tf {
 namespace {
 
-Term bits(Builder& b, uint64_t value) { return {b, b.constant(DType::kUInt64, {}, Constant::own(std::vector{value}))}; }
+Expr bits(Builder& b, uint64_t value) { return {b, b.constant(DType::kUInt64, {}, Constant::own(std::vector{value}))}; }
 
-Term hash(Builder& b, HashFn function, Value strings, Value key = Value::kAbsent) {
+Expr hash(Builder& b, HashFn function, Value strings, Value key = Value::kAbsent) {
   return map_elements(b, Op::kHashText, encode_attrs(HashTextAttrs{function}), {strings, key}, DType::kUInt64);
 }
 
 // With no buckets, any number that is not negative.
-Value to_bucket(Builder& b, Term hashes, Term buckets) {
-  const Term limit = buckets.to(DType::kUInt64).unless(buckets <= 0, bits(b, INT64_MAX));
-  return hashes.floor_mod(limit).to(DType::kInt64);
+Value to_bucket(Builder& b, Expr hashes, Expr buckets) {
+  const Expr limit = buckets.to(DType::kUInt64).unless(buckets <= 0, bits(b, INT64_MAX));
+  return (hashes % limit).to(DType::kInt64);
 }
 
-Term buckets_of(const Lowering& node) {
-  return Term(node.b, node.b.ints({node.integer("num_buckets")}, DType::kInt64)).reshape({});
+Expr buckets_of(const Lowering& node) {
+  return Expr(node.b, node.b.ints({node.integer("num_buckets")}, DType::kInt64)).reshape({});
 }
 
 template <HashFn kFunction>
@@ -30,10 +30,10 @@ Values hash_bucket(Lowering& node) {
 }
 
 // A string of the bytes of each slice along axis 0.
-Term slices_as_strings(Builder& b, Term x) {
-  const Term width =
-      Term(b, lower::product_of(b, lower::dims_of(b, x, 1))).reshape({}) * static_cast<double>(element_size(x.type()));
-  const Term bytes(b, b.emit(Op::kBitcast, {}, {x.type() == DType::kBool ? x.to(DType::kUInt8) : x}, DType::kUInt8));
+Expr slices_as_strings(Builder& b, Expr x) {
+  const Expr width =
+      Expr(b, lower::product_of(b, lower::dims_of(b, x, 1))).reshape({}) * static_cast<double>(element_size(x.type()));
+  const Expr bytes(b, b.emit(Op::kBitcast, {}, {x.type() == DType::kBool ? x.to(DType::kUInt8) : x}, DType::kUInt8));
   return encode_text(bytes.flat(), Rows::regular(b, x.size(0), width), false);
 }
 
@@ -43,17 +43,17 @@ Values fingerprint(Lowering& node) {
   const auto method = known_texts(b, node.input(1));
   if (method != std::vector<std::string>{"farmhash64"}) node.refuse("a method other than farmhash64");
   const bool is_text = b.type(node.input(0)) == DType::kString;
-  const Term data = is_text ? hash(b, HashFn::kFingerprint, node.input(0)) : term(node, 0);
-  Term hashes = hash(b, HashFn::kFingerprint, slices_as_strings(b, data));
+  const Expr data = is_text ? hash(b, HashFn::kFingerprint, node.input(0)) : operand(node, 0);
+  Expr hashes = hash(b, HashFn::kFingerprint, slices_as_strings(b, data));
   if (is_text && b.rank(data) == 1) hashes = data;
   return {b.emit(Op::kBitcast, {}, {hashes}, DType::kUInt8)};
 }
 
 // FingerprintCat64.
-Term chain(Builder& b, Term first, Term second) {
-  const Term factor = bits(b, 0xC6A4A7935BD1E995);
-  const auto fold = [](Term x) { return x.binary(BinaryFn::kXor, x.binary(BinaryFn::kShiftRight, x.like(47))); };
-  const Term mixed = (fold(second * factor) * factor).binary(BinaryFn::kXor, first.binary(BinaryFn::kXor, factor));
+Expr chain(Builder& b, Expr first, Expr second) {
+  const Expr factor = bits(b, 0xC6A4A7935BD1E995);
+  const auto fold = [](Expr x) { return x.apply(BinaryFn::kXor, x.apply(BinaryFn::kShiftRight, x.with(47))); };
+  const Expr mixed = (fold(second * factor) * factor).apply(BinaryFn::kXor, first.apply(BinaryFn::kXor, factor));
   return fold(fold(mixed * factor) * factor);
 }
 
@@ -64,35 +64,35 @@ class Cross {
     sparse_count_ = static_cast<size_t>(int_attribute(node, "N"));
     expect(node.input_count() > trailing_inputs && sparse_count_ <= (node.input_count() - trailing_inputs) / 3,
            "it has too few inputs");
-    const Term batch = sparse_count_ > 0 ? term(node, 2 * sparse_count_).at(0) : term(node, 0).size(0);
+    const Expr batch = sparse_count_ > 0 ? operand(node, 2 * sparse_count_).at(0) : operand(node, 0).size(0);
     for (size_t index = 0; index < sparse_count_; ++index) {
-      columns_.push_back({term(node, sparse_count_ + index), Rows::from_ids(b_, term(node, index).at(0, 1), batch)});
+      columns_.push_back({operand(node, sparse_count_ + index), Rows::from_ids(b_, operand(node, index).at(0, 1), batch)});
     }
     for (size_t index = 3 * sparse_count_; index < node.input_count() - trailing_inputs; ++index) {
-      const Term dense = term(node, index);
+      const Expr dense = operand(node, index);
       columns_.push_back({dense.flat(), Rows::regular(b_, dense.size(0), dense.size(1))});
     }
   }
 
   // `convert` is given each column's values and whether it is sparse, and `combine` those that are taken.
-  Values lower(FunctionRef<Value(Term, bool)> convert, FunctionRef<Value(const Values&)> combine) const {
-    Term counts = columns_[0].rows.lengths();
+  Values lower(FunctionRef<Value(Expr, bool)> convert, FunctionRef<Value(const Values&)> combine) const {
+    Expr counts = columns_[0].rows.lengths();
     for (size_t index = 1; index < columns_.size(); ++index) counts = counts * columns_[index].rows.lengths();
     const Rows crosses = Rows::from_lengths(b_, counts);
     Values taken(columns_.size());
-    Term rest = crosses.places();
+    Expr rest = crosses.places();
     for (size_t index = columns_.size(); index-- > 0;) {
       const auto& [values, rows] = columns_[index];
-      const Term choices = crosses.spread(rows.lengths());
+      const Expr choices = crosses.spread(rows.lengths());
       taken[index] =
-          b_.gather(convert(values, index < sparse_count_), crosses.spread(rows.splits) + rest.floor_mod(choices));
+          b_.gather(convert(values, index < sparse_count_), crosses.spread(rows.splits) + rest % choices);
       rest = rest / choices;
     }
     return {crosses.sparse_indices(), combine(taken), crosses.sparse_shape()};
   }
 
   Values as_text(Value separator) const {
-    const auto to_text = [&](Term values, bool /*is_sparse*/) {
+    const auto to_text = [&](Expr values, bool /*is_sparse*/) {
       return values.type() == DType::kString ? values
                                              : map_elements(b_, Op::kFormatNumber, {}, {values}, DType::kString);
     };
@@ -100,7 +100,7 @@ class Cross {
   }
 
   // `start` may be absent.
-  Values as_hashes(FunctionRef<Value(Term, bool)> convert, Value start, Term buckets) const {
+  Values as_hashes(FunctionRef<Value(Expr, bool)> convert, Value start, Expr buckets) const {
     return lower(convert, [&](const Values& parts) {
       Value all = start;
       for (const Value part : parts) all = all == Value::kAbsent ? part : chain(b_, {b_, all}, {b_, part});
@@ -110,7 +110,7 @@ class Cross {
 
  private:
   struct Column {
-    Term values;
+    Expr values;
     Rows rows;
   };
 
@@ -122,7 +122,7 @@ class Cross {
 Values cross(Lowering& node) {
   Builder& b = node.b;
   if (!node.flag("hashed_output")) return Cross(node, 0).as_text(text_constant(b, "_X_"));
-  const auto to_hash = [&](Term values, bool /*is_sparse*/) {
+  const auto to_hash = [&](Expr values, bool /*is_sparse*/) {
     return values.type() == DType::kString ? hash(b, HashFn::kFingerprint, values) : values.to(DType::kUInt64);
   };
   return Cross(node, 0).as_hashes(to_hash, bits(b, node.integer("hash_key")), buckets_of(node));
@@ -135,7 +135,7 @@ Values cross_hashed(Lowering& node) {
   const Cross crossing(node, 3);
   const size_t last = node.input_count() - 1;
   const bool is_strong = constant_int(node, last - 1, "strong_hash") != 0;
-  const auto to_hash = [&](Term values, bool is_sparse) {
+  const auto to_hash = [&](Expr values, bool is_sparse) {
     if (values.type() != DType::kString) {
       if (!is_sparse && is_strong) node.refuse("a strong hash of dense integers");
       if (!is_sparse) return values.to(DType::kUInt64);
@@ -144,7 +144,7 @@ Values cross_hashed(Lowering& node) {
     }
     return hash(b, is_strong ? HashFn::kSipHash : HashFn::kFingerprint, values, node.input(last));
   };
-  return crossing.as_hashes(to_hash, Value::kAbsent, term(node, last - 2));
+  return crossing.as_hashes(to_hash, Value::kAbsent, operand(node, last - 2));
 }
 
 constexpr const char* kSparseOutputs = "output_indices output_values output_shape";

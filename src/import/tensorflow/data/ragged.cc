@@ -9,25 +9,25 @@ namespace {
 
 // Where each value lies in a dense tensor, and the smallest shape that such a tensor can have; both int64.
 struct Placement {
-  Placement(Builder& b, Term row_count)
+  Placement(Builder& b, Expr row_count)
       : indices(int64_columns(b, {lower::count_up(b, row_count)})), shape(int64_vector(b, {row_count})) {}
 
   void descend(const Rows& rows) {
-    indices = indices.like(rows.b.concat({rows.spread(indices), int64_columns(rows.b, {rows.places()})}, 1));
+    indices = indices.with(rows.b.concat({rows.spread(indices), int64_columns(rows.b, {rows.places()})}, 1));
     shape = int64_vector(rows.b, {shape, rows.longest()});
   }
 
-  Term indices;
-  Term shape;
+  Expr indices;
+  Expr shape;
 };
 
 Values range(Lowering& node) {
   Builder& b = node.b;
-  const Term span = (term(node, 1) - node.input(0)).flat();
-  const Term delta = term(node, 2);
+  const Expr span = (operand(node, 1) - node.input(0)).flat();
+  const Expr delta = operand(node, 2);
   require(b, !delta.equals(0), "a step is 0");
-  const Term steps =
-      is_float(span.type()) ? (span / delta).apply(UnaryFn::kCeil) : -(-span).binary(BinaryFn::kFloorDivide, delta);
+  const Expr steps =
+      is_float(span.type()) ? (span / delta).apply(UnaryFn::kCeil) : -(-span).apply(BinaryFn::kFloorDivide, delta);
   const Rows rows = Rows::from_lengths(b, steps.max(0).to(DType::kInt32));
   const auto spread = [&](Value given) { return rows.spread(b.broadcast(given, b.shape(steps))); };
   return {rows.splits.to(node.type("Tsplits", DType::kInt64)),
@@ -39,7 +39,7 @@ Values gather(Lowering& node) {
   expect(node.input_count() >= 3, "it has too few inputs");
   const size_t levels = node.input_count() - 2;
   const DType type = b.type(node.input(0));
-  const Term indices = term(node, levels + 1);
+  const Expr indices = operand(node, levels + 1);
   Values outputs;
   for (int axis = 1; axis < b.rank(indices); ++axis) {
     const Value count = b.reshape(lower::product_of(b, lower::dims_of(b, indices, 0, axis)), Dims{});
@@ -58,10 +58,10 @@ Values gather(Lowering& node) {
 
 Values to_sparse(Lowering& node) {
   Builder& b = node.b;
-  Placement layout(b, term(node, 0).size(0) - 1);
+  Placement layout(b, operand(node, 0).size(0) - 1);
   for (size_t level = 0; level + 1 < node.input_count(); ++level)
     layout.descend(Rows::from_splits(b, node.input(level)));
-  const Term values = term(node, node.input_count() - 1);
+  const Expr values = operand(node, node.input_count() - 1);
   for (int axis = 1; axis < b.rank(values); ++axis) {
     layout.descend(Rows::regular(b, layout.indices.size(0), values.size(axis)));
   }
@@ -75,7 +75,7 @@ Placement partitioned(const Lowering& node) {
   expect(!kinds.empty(), "it has no partitions");
   const bool has_count = kinds[0] == "FIRST_DIM_SIZE";
   Placement layout(node.b,
-                   has_count ? term(node, kFirst).reshape({}).to(DType::kInt32) : term(node, kFirst).size(0) - 1);
+                   has_count ? operand(node, kFirst).reshape({}).to(DType::kInt32) : operand(node, kFirst).size(0) - 1);
   for (size_t level = has_count ? 1 : 0; level < kinds.size(); ++level) {
     const Value given = node.input(kFirst + level);
     if (kinds[level] != "ROW_SPLITS" && kinds[level] != "VALUE_ROWIDS") node.refuse(kinds[level]);
@@ -88,8 +88,8 @@ Placement partitioned(const Lowering& node) {
 Values to_tensor(Lowering& node) {
   Builder& b = node.b;
   const Placement layout = partitioned(node);
-  const Term wanted = term(node, 0).to(DType::kInt64);
-  const Term shape = wanted.unless(wanted < 0, int64_vector(b, {layout.shape, lower::dims_of(b, node.input(1), 1)}));
+  const Expr wanted = operand(node, 0).to(DType::kInt64);
+  const Expr shape = wanted.unless(wanted < 0, int64_vector(b, {layout.shape, lower::dims_of(b, node.input(1), 1)}));
   const Value limits = b.gather(shape, places(b, layout.shape, 0));
   const Value inside = true_places(b, (layout.indices < limits).reduce(ReduceFn::kMin, {1}));
   return {

@@ -19,28 +19,28 @@ Rows Rows::from_lengths(Builder& b, Value lengths) {
 }
 
 Rows Rows::from_ids(Builder& b, Value ids, Value count) {
-  const Value bounds = lower::count_up(b, Term(b, count).to(DType::kInt32) + 1);
+  const Value bounds = lower::count_up(b, Expr(b, count).to(DType::kInt32) + 1);
   return {b, count_below(b, lower::index_vector(b, ids), bounds, false)};
 }
 
 Rows Rows::regular(Builder& b, Value count, Value length) {
-  return {b, Term(b, lower::count_up(b, Term(b, count) + 1)) * length};
+  return {b, Expr(b, lower::count_up(b, Expr(b, count) + 1)) * length};
 }
 
-Term Rows::starts() const { return {b, b.slice(splits, 0, 0, -1)}; }
+Expr Rows::starts() const { return {b, b.slice(splits, 0, 0, -1)}; }
 
-Term Rows::lengths() const { return Term(b, b.slice(splits, 0, 1, Builder::kEnd)) - starts(); }
+Expr Rows::lengths() const { return Expr(b, b.slice(splits, 0, 1, Builder::kEnd)) - starts(); }
 
-Term Rows::longest() const { return Term(b, b.concat({b.ints({0}), lengths()}, 0)).reduce_all(ReduceFn::kMax); }
+Expr Rows::longest() const { return Expr(b, b.concat({b.ints({0}), lengths()}, 0)).reduce_all(ReduceFn::kMax); }
 
-Term Rows::ids() const {
-  if (ids_ == Value::kAbsent) ids_ = Term(b, count_below(b, splits, lower::count_up(b, splits.at(-1)), true)) - 1;
+Expr Rows::ids() const {
+  if (ids_ == Value::kAbsent) ids_ = Expr(b, count_below(b, splits, lower::count_up(b, splits.at(-1)), true)) - 1;
   return {b, ids_};
 }
 
-Term Rows::places() const { return tf::places(b, ids(), 0) - spread(splits); }
+Expr Rows::places() const { return tf::places(b, ids(), 0) - spread(splits); }
 
-Term Rows::spread(Value per_row) const { return pick(b, per_row, ids()); }
+Expr Rows::spread(Value per_row) const { return pick(b, per_row, ids()); }
 
 Value Rows::sparse_indices() const { return int64_columns(b, {ids(), places()}); }
 
@@ -50,17 +50,17 @@ Rows Rows::keeping(Value mask) const {
   return {b, b.gather(from_lengths(b, b.cast(mask, DType::kInt32)).splits, splits)};
 }
 
-Term keep(Builder& b, Value x, Value mask) { return pick(b, x, true_places(b, mask)); }
+Expr keep(Builder& b, Value x, Value mask) { return pick(b, x, true_places(b, mask)); }
 
-Term int64_vector(Builder& b, const Values& parts) {
+Expr int64_vector(Builder& b, const Values& parts) {
   Values vectors;
-  for (const Value part : parts) vectors.push_back(Term(b, part).to(DType::kInt64).flat());
+  for (const Value part : parts) vectors.push_back(Expr(b, part).to(DType::kInt64).flat());
   return {b, b.concat(vectors, 0)};
 }
 
-Term int64_columns(Builder& b, const Values& columns) {
+Expr int64_columns(Builder& b, const Values& columns) {
   Values matrices;
-  for (const Value column : columns) matrices.push_back(Term(b, column).to(DType::kInt64).unsqueeze({1}));
+  for (const Value column : columns) matrices.push_back(Expr(b, column).to(DType::kInt64).unsqueeze({1}));
   return {b, b.concat(matrices, 1)};
 }
 

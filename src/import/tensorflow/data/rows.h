@@ -1,7 +1,7 @@
 // Rows of different lengths, which strings and ragged and sparse tensors all come down to. Indices are int32 vectors.
 #pragma once
 
-#include "import/tensorflow/ops/term.h"
+#include "import/tensorflow/ops/operands.h"
 
 namespace thimble::tf {
 
@@ -15,15 +15,15 @@ struct Rows {
   static Rows regular(Builder& b, Value count, Value length);
 
   // One for each row.
-  Term starts() const;
-  Term lengths() const;
+  Expr starts() const;
+  Expr lengths() const;
   // Scalars.
-  Term count() const { return splits.size(0) - 1; }
-  Term longest() const;
+  Expr count() const { return splits.size(0) - 1; }
+  Expr longest() const;
   // One for each element: its row, its place in that, and its row's entry in a tensor that has one for each row.
-  Term ids() const;
-  Term places() const;
-  Term spread(Value per_row) const;
+  Expr ids() const;
+  Expr places() const;
+  Expr spread(Value per_row) const;
   // The int64 indices [N, 2] and shape of the matrix that has these rows.
   Value sparse_indices() const;
   Value sparse_shape() const;
@@ -31,7 +31,7 @@ struct Rows {
   Rows keeping(Value mask) const;
 
   Builder& b;
-  Term splits;
+  Expr splits;
 
  private:
   Rows(Builder& builder, Value row_splits) : b(builder), splits(builder, row_splits) {}
@@ -40,12 +40,12 @@ struct Rows {
 };
 
 // The slices of x where a bool vector holds.
-Term keep(Builder& b, Value x, Value mask);
+Expr keep(Builder& b, Value x, Value mask);
 // x[indices] along axis 0.
-inline Term pick(Builder& b, Value x, Value indices) { return {b, b.gather(x, indices)}; }
+inline Expr pick(Builder& b, Value x, Value indices) { return {b, b.gather(x, indices)}; }
 // Scalars and vectors of any integer type, end to end as int64.
-Term int64_vector(Builder& b, const Values& parts);
+Expr int64_vector(Builder& b, const Values& parts);
 // Vectors as the columns of an int64 matrix.
-Term int64_columns(Builder& b, const Values& columns);
+Expr int64_columns(Builder& b, const Values& columns);
 
 }  // namespace thimble::tf

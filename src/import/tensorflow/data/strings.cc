@@ -33,18 +33,18 @@ Values reduce_join(Lowering& node) {
 
 Values segment_join(Lowering& node) {
   Builder& b = node.b;
-  const Term ids(b, lower::index_vector(b, node.input(1)));
-  const Term count = term(node, 2).to(DType::kInt32).reshape({});
+  const Expr ids(b, lower::index_vector(b, node.input(1)));
+  const Expr count = operand(node, 2).to(DType::kInt32).reshape({});
   require(b, (ids >= 0) & (ids < count), "a segment id is out of range");
   const Value inner = lower::dims_of(b, node.input(0), b.rank(node.input(1)));
-  const Term width = Term(b, lower::product_of(b, inner)).reshape({});
-  const Term targets = (ids.unsqueeze({1}) * width + lower::count_up(b, width)).flat();
+  const Expr width = Expr(b, lower::product_of(b, inner)).reshape({});
+  const Expr targets = (ids.unsqueeze({1}) * width + lower::count_up(b, width)).flat();
   const Value order = sorting_order(b, targets);
   const Rows rows = Rows::from_ids(b, b.gather(targets, order), count * width);
-  const Term strings = pick(b, term(node, 0).flat(), order);
+  const Expr strings = pick(b, operand(node, 0).flat(), order);
   // TensorFlow puts no separator after the empty strings that a segment starts with.
   const Rows filled = Rows::from_lengths(b, (!strings.equals(text_constant(b, ""))).to(DType::kInt32));
-  const Term counts = filled.starts() + filled.lengths() > rows.spread(b.gather(filled.splits, rows.splits));
+  const Expr counts = filled.starts() + filled.lengths() > rows.spread(b.gather(filled.splits, rows.splits));
   const Value joined = join_rows(keep(b, strings, counts), rows.keeping(counts), separator_of(node));
   return {b.reshape(joined, b.concat({count.flat(), inner}, 0))};
 }
@@ -66,15 +66,15 @@ Values ngrams(Lowering& node) {
   Builder& b = node.b;
   const Rows rows = Rows::from_splits(b, node.input(1));
   const int32_t pad_width = int_attribute(node, "pad_width");
-  const Term length = rows.lengths().unsqueeze({1});
-  Term width(b, b.ints(node.integers("ngram_widths")));
-  Term pad = pad_width < 0 ? width - 1 : (width - 1).min(pad_width);
-  Term count = (length + pad * 2 - width + 1).max(0);
-  const auto with_last = [&](Term table, Value last) {
-    return Term(b, b.concat({b.broadcast(table, b.shape(count)), b.broadcast(last, b.shape(length))}, 1)).flat();
+  const Expr length = rows.lengths().unsqueeze({1});
+  Expr width(b, b.ints(node.integers("ngram_widths")));
+  Expr pad = pad_width < 0 ? width - 1 : (width - 1).min(pad_width);
+  Expr count = (length + pad * 2 - width + 1).max(0);
+  const auto with_last = [&](Expr table, Value last) {
+    return Expr(b, b.concat({b.broadcast(table, b.shape(count)), b.broadcast(last, b.shape(length))}, 1)).flat();
   };
-  const Term is_short = count.reduce(ReduceFn::kSum, {1}, true).equals(0) & (length > 0);
-  const Term own_pad = length.like(std::max(pad_width, 0));
+  const Expr is_short = count.reduce(ReduceFn::kSum, {1}, true).equals(0) & (length > 0);
+  const Expr own_pad = length.with(std::max(pad_width, 0));
   width = with_last(width, length + own_pad * 2);
   pad = with_last(pad, own_pad);
   const int64_t groups_per_row = std::ssize(node.integers("ngram_widths")) + 1;
@@ -82,9 +82,9 @@ Values ngrams(Lowering& node) {
 
   const Rows groups = Rows::from_lengths(b, count);
   const Rows grams = Rows::from_lengths(b, groups.spread(width));
-  const Term row = grams.spread(groups.ids() / static_cast<double>(groups_per_row));
-  const Term place = grams.spread(groups.places() - groups.spread(pad)) + grams.places();
-  const Term source =
+  const Expr row = grams.spread(groups.ids() / static_cast<double>(groups_per_row));
+  const Expr place = grams.spread(groups.places() - groups.spread(pad)) + grams.places();
+  const Expr source =
       (pick(b, rows.splits, row) + place + 2).unless(place < 0, 0).unless(place >= pick(b, rows.lengths(), row), 1);
   const Value tokens = b.concat({text_vector(b, {node.text("left_pad"), node.text("right_pad")}), node.input(0)}, 0);
   const Value splits = b.gather(groups.splits, places(b, rows.splits, 0) * static_cast<double>(groups_per_row));
@@ -132,7 +132,7 @@ Values as_string(Lowering& node) {
                             : node.flag("scientific") ? Notation::kScientific
                                                       : Notation::kFixed;
   const FormatNumberAttrs attrs = {notation, precision < 0 ? 6 : precision, width, fill == "0" ? 1 : 0};
-  const Term text = map_elements(b, Op::kFormatNumber, encode_attrs(attrs), {x}, DType::kString);
+  const Expr text = map_elements(b, Op::kFormatNumber, encode_attrs(attrs), {x}, DType::kString);
   // In printf a space is not a fill, but stands where the minus would.
   return {fill == " " ? replace_matches(b, text, "^[^ -]", text_constant(b, " \\0"), false) : text};
 }
@@ -161,7 +161,7 @@ constexpr Mapping kMappings[] = {
 
 Mappings string_mappings() { return kMappings; }
 
-Term join_rows(Value strings, const Rows& rows, Value separator) {
+Expr join_rows(Value strings, const Rows& rows, Value separator) {
   const Value joined = rows.b.emit(Op::kJoinText, {}, {strings, rows.splits, separator});
   rows.b.assume_dims(joined, {kUnknownDim});
   return {rows.b, joined};
@@ -176,7 +176,7 @@ Value join_each(Builder& b, const Values& parts, Value separator) {
   return shaped_like(b, join_rows(b.reshape(b.concat(columns, 1), Dims{-1}), rows, separator), model);
 }
 
-Term map_elements(Builder& b, Op op, AttrWords attrs, const Values& inputs, DType type) {
+Expr map_elements(Builder& b, Op op, AttrWords attrs, const Values& inputs, DType type) {
   const Value mapped = b.emit(op, std::move(attrs), inputs, type);
   if (const std::optional<Dims> dims = b.info(inputs[0]).dims) b.assume_dims(mapped, *dims);
   return {b, mapped};

@@ -8,19 +8,19 @@ namespace thimble::tf {
 
 // The bytes or code points of a tensor's strings.
 struct Units {
-  Term values;
+  Expr values;
   Rows rows;
-  Term offsets;
+  Expr offsets;
 };
 
 Units decode_text(Builder& b, Value strings, bool is_utf8, DType type = DType::kInt32);
 // A vector with a string for each row.
-Term encode_text(Value units, const Rows& rows, bool is_utf8);
-Term join_rows(Value strings, const Rows& rows, Value separator);
+Expr encode_text(Value units, const Rows& rows, bool is_utf8);
+Expr join_rows(Value strings, const Rows& rows, Value separator);
 // Element by element; the parts broadcast.
 Value join_each(Builder& b, const Values& parts, Value separator);
 // Any operator that gives one element for each of its first input's.
-Term map_elements(Builder& b, Op op, AttrWords attrs, const Values& inputs, DType type);
+Expr map_elements(Builder& b, Op op, AttrWords attrs, const Values& inputs, DType type);
 Value shaped_like(Builder& b, Value values, Value model);
 
 // The int32 program of ops/regex.h for a pattern in RE2's syntax. Throws Refusal for what it cannot do.
