@@ -45,7 +45,8 @@ std::vector<Term> parse_operands(Builder& b, std::string_view text, const Values
   std::vector<Term> terms;
   for (Value operand : operands) {
     const std::string_view own = text.substr(0, text.find(','));
-    if (own.find('.') == std::string_view::npos && own.size() <= kMaxRank) operand = with_rank(b, operand, static_cast<int>(own.size()));
+    if (own.find('.') == std::string_view::npos && own.size() <= kMaxRank)
+      operand = with_rank(b, operand, static_cast<int>(own.size()));
     text.remove_prefix(std::min(own.size() + 1, text.size()));
     const Labels labels = parse_labels(own, b.rank(operand) - static_cast<int>(parse_labels(own, 0).size()));
     expect(std::ssize(labels) == b.rank(operand), "the equation does not fit an operand of rank {}", b.rank(operand));

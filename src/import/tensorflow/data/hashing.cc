@@ -66,7 +66,8 @@ class Cross {
            "it has too few inputs");
     const Expr batch = sparse_count_ > 0 ? operand(node, 2 * sparse_count_).at(0) : operand(node, 0).size(0);
     for (size_t index = 0; index < sparse_count_; ++index) {
-      columns_.push_back({operand(node, sparse_count_ + index), Rows::from_ids(b_, operand(node, index).at(0, 1), batch)});
+      columns_.push_back(
+          {operand(node, sparse_count_ + index), Rows::from_ids(b_, operand(node, index).at(0, 1), batch)});
     }
     for (size_t index = 3 * sparse_count_; index < node.input_count() - trailing_inputs; ++index) {
       const Expr dense = operand(node, index);
@@ -84,8 +85,7 @@ class Cross {
     for (size_t index = columns_.size(); index-- > 0;) {
       const auto& [values, rows] = columns_[index];
       const Expr choices = crosses.spread(rows.lengths());
-      taken[index] =
-          b_.gather(convert(values, index < sparse_count_), crosses.spread(rows.splits) + rest % choices);
+      taken[index] = b_.gather(convert(values, index < sparse_count_), crosses.spread(rows.splits) + rest % choices);
       rest = rest / choices;
     }
     return {crosses.sparse_indices(), combine(taken), crosses.sparse_shape()};

@@ -19,9 +19,7 @@ Expr strides_of(Builder& b, Expr shape) {
 
 // Between indices and places in the flattened tensor.
 Expr ravel(Builder& b, Expr indices, Expr shape) { return (indices * strides_of(b, shape)).reduce(kSum, {1}); }
-Expr unravel(Builder& b, Expr flat, Expr shape) {
-  return flat.unsqueeze({1}) / strides_of(b, shape) % shape.max(1);
-}
+Expr unravel(Builder& b, Expr flat, Expr shape) { return flat.unsqueeze({1}) / strides_of(b, shape) % shape.max(1); }
 
 Expr segments(Builder& b, ReduceFn function, Value x, Value ids, Value count) {
   return {b, b.emit(Op::kSegmentReduce, SegmentReduceAttrs{function}, {x, ids, count})};
@@ -165,8 +163,8 @@ Values sparse_bincount(Lowering& node) {
   const Expr shape = operand(node, 2);
   const Expr is_matrix = shape.size(0) > 1;
   const Expr size = operand(node, 3).reshape({});
-  const Value counts = count_bins(node, operand(node, 0).at(0, 1).unless(!is_matrix, 0), shape.at(0).unless(!is_matrix, 1),
-                                  operand(node, 1), size, operand(node, 4));
+  const Value counts = count_bins(node, operand(node, 0).at(0, 1).unless(!is_matrix, 0),
+                                  shape.at(0).unless(!is_matrix, 1), operand(node, 1), size, operand(node, 4));
   return {b.reshape(counts, int64_vector(b, {b.slice(shape, 0, 0, -1), size}))};
 }
 

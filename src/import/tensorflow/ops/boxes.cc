@@ -27,7 +27,9 @@ Values with_scores(Lowering& node) {
 }
 
 Values combined(Lowering& node) {
-  const lower::Suppression inputs = {lower::with_rank(node.b, node.input(0), 4), lower::with_rank(node.b, node.input(1), 3), node.input(2), node.input(4), node.input(5)};
+  const lower::Suppression inputs = {lower::with_rank(node.b, node.input(0), 4),
+                                     lower::with_rank(node.b, node.input(1), 3), node.input(2), node.input(4),
+                                     node.input(5)};
   const lower::Detections found = lower::suppress_by_class(node.b, inputs, node.input(3), node.flag("pad_per_class"),
                                                            node.flag("clip_boxes", true));
   return {found.boxes, found.scores, found.classes, found.counts};

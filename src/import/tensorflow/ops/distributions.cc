@@ -24,8 +24,8 @@ Expr uniforms(Builder& b, const lower::RandomStream& stream, Value x, int64_t co
 
 // Keeps the last axis.
 Expr first_accepted(Builder& b, Expr tries, Expr is_accepted) {
-  const Value first = b.emit(Op::kArgReduce, ArgReduceAttrs{.keep_dims = 1},
-                             {is_accepted, lower::index_scalar(b, -1)}, DType::kInt32);
+  const Value first =
+      b.emit(Op::kArgReduce, ArgReduceAttrs{.keep_dims = 1}, {is_accepted, lower::index_scalar(b, -1)}, DType::kInt32);
   return tries.with(b.emit(Op::kGatherElements, AxisAttrs{-1}, {tries, first}));
 }
 

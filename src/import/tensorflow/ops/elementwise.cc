@@ -62,7 +62,8 @@ Values add(Lowering& node) {
 
 Values add_n(Lowering& node) {
   Value sum = node.input(0);
-  for (size_t input = 1; input < node.input_count(); ++input) sum = lower::binary(node.b, BinaryFn::kAdd, sum, node.input(input));
+  for (size_t input = 1; input < node.input_count(); ++input)
+    sum = lower::binary(node.b, BinaryFn::kAdd, sum, node.input(input));
   return {sum};
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 // [N, H, W, C] as [N, OH, KH, OW, KW, C].
 Expr image_windows(Builder& b, Value x, int64_t height, int64_t width, const Window& window, Value outside) {
-  const Value columns = lower::sliding_windows(b, lower::with_rank(b, x, 4), 2, width, window.padding, window.x, outside);
+  const Value columns =
+      lower::sliding_windows(b, lower::with_rank(b, x, 4), 2, width, window.padding, window.x, outside);
   return {b, lower::sliding_windows(b, columns, 1, height, window.padding, window.y, outside)};
 }
 

@@ -52,7 +52,9 @@ Values add(Lowering& node) {
   const Range range = sum_range(node, 14);
   const auto rescaled = [&](size_t side) {
     const Expr x = operand(node, side);
-    const auto at = [&](double stored) { return range.quantize(operand_range(node, side).dequantize(x.with(stored)), DType::kInt32); };
+    const auto at = [&](double stored) {
+      return range.quantize(operand_range(node, side).dequantize(x.with(stored)), DType::kInt32);
+    };
     return x.to(DType::kInt32) * (at(1) - at(0)) + at(0);
   };
   return range.with(rescaled(0) + rescaled(1));
@@ -112,7 +114,9 @@ Values concat(Lowering& node) {
 
 // Each of its five tensors is followed by its range.
 Values batch_norm(Lowering& node) {
-  const auto real = [&](size_t tensor) { return Range::of(node, 3 * tensor + 1).dequantize(operand(node, 3 * tensor)); };
+  const auto real = [&](size_t tensor) {
+    return Range::of(node, 3 * tensor + 1).dequantize(operand(node, 3 * tensor));
+  };
   Expr scale = (real(2) + node.real("variance_epsilon")).apply(kRsqrt);
   if (node.flag("scale_after_normalization")) scale = scale * real(4);
   const Range range = {scale.with(-(1 << 20)), scale.with(1 << 20)};

@@ -18,7 +18,8 @@ Expr Range::steps(Expr real, DType type, DType precision) const {
 Expr Range::dequantize(Expr stored) const {
   const Expr size = step(stored.type());
   const Expr first = (low.to(DType::kFloat32) / size.to(DType::kFloat32)).apply(UnaryFn::kRoundAway);
-  return ((stored.to(DType::kFloat64) - lowest(stored.type()) + first) * size).unless(size.equals(0), low.to(DType::kFloat64));
+  return ((stored.to(DType::kFloat64) - lowest(stored.type()) + first) * size)
+      .unless(size.equals(0), low.to(DType::kFloat64));
 }
 
 DType stored_type(const Lowering& node, const char* name, std::optional<DType> fallback) {

@@ -17,7 +17,9 @@ struct Range {
   Expr step(DType type) const;
   // Not held to the type's range.
   Expr steps(Expr real, DType type, DType precision = DType::kFloat64) const;
-  Expr quantize(Expr real, DType type, DType precision = DType::kFloat64) const { return steps(real, type, precision).to(type); }
+  Expr quantize(Expr real, DType type, DType precision = DType::kFloat64) const {
+    return steps(real, type, precision).to(type);
+  }
   // In float64.
   Expr dequantize(Expr stored) const;
   // An operator's three outputs.

@@ -110,7 +110,9 @@ Values projective_transform(Lowering& node) {
   const Expr fill = node.input_count() > 3 ? operand(node, 3).to(images.type()) : images.with(0);
   const Expr height = images.size(1).to(DType::kFloat32);
   const Expr width = images.size(2).to(DType::kFloat32);
-  const auto grid = [&](int axis) { return Expr(b, lower::count_up(b, operand(node, 2).at(axis))).to(DType::kFloat32); };
+  const auto grid = [&](int axis) {
+    return Expr(b, lower::count_up(b, operand(node, 2).at(axis))).to(DType::kFloat32);
+  };
   const Expr rows = grid(0).unsqueeze({1});
   const Expr columns = grid(1);
   const Expr transforms(b, b.broadcast(node.input(1), b.concat({b.dim(images, 0), b.ints({8})}, 0)));

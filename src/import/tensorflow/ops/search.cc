@@ -56,7 +56,8 @@ Values bucketize(Lowering& node) {
 
 Values where(Lowering& node) {
   const Expr x = operand(node, 0);
-  return {node.b.emit(Op::kNonZero, {}, {x.type() == DType::kComplex64 ? lower::magnitude(node.b, x) : node.input(0)}, DType::kInt64)};
+  return {node.b.emit(Op::kNonZero, {}, {x.type() == DType::kComplex64 ? lower::magnitude(node.b, x) : node.input(0)},
+                      DType::kInt64)};
 }
 
 Values distinct(Builder& b, Value x, DType index_type) {

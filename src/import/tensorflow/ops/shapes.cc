@@ -17,7 +17,9 @@ Values size(Lowering& node) {
 
 Values rank(Lowering& node) { return {lower::rank_of(node.b, node.input(0))}; }
 Values reshape(Lowering& node) { return {node.b.reshape(node.input(0), node.input(1))}; }
-Values expand_dims(Lowering& node) { return {node.b.emit(Op::kUnsqueeze, {}, {node.input(0), operand(node, 1).flat()})}; }
+Values expand_dims(Lowering& node) {
+  return {node.b.emit(Op::kUnsqueeze, {}, {node.input(0), operand(node, 1).flat()})};
+}
 
 Values squeeze(Lowering& node) {
   const Dims axes = node.integers("squeeze_dims");
@@ -38,7 +40,10 @@ Values empty(Lowering& node) {
 }
 
 Values zeros_like(Lowering& node) { return {lower::zeros_like(node.b, node.input(0))}; }
-Values ones_like(Lowering& node) { return {node.b.broadcast(lower::cast(node.b, node.b.scalar(1), operand(node, 0).type()), node.b.shape(node.input(0)))}; }
+Values ones_like(Lowering& node) {
+  return {
+      node.b.broadcast(lower::cast(node.b, node.b.scalar(1), operand(node, 0).type()), node.b.shape(node.input(0)))};
+}
 Values range(Lowering& node) { return {node.b.emit(Op::kRange, {}, node.inputs())}; }
 
 // The last value is exactly `stop`.
