@@ -28,10 +28,8 @@ def test_unary_on_floats(cases):
         x = cases.feed(floats(3, 11, low=low, high=high, dtype=dtype))
         cases.expect([op(name, x) for name in names.split()])
     special = cases.feed(SPECIAL)
-    for (
-        name
-    ) in "Abs Ceil Floor IsFinite IsInf IsNan Log Neg Reciprocal Rint Round Rsqrt Sigmoid Sign Sqrt Tanh".split():
-        cases.expect(op(name, special))
+    names = "Abs Ceil Floor IsFinite IsInf IsNan Log Neg Reciprocal Rint Round Rsqrt Sigmoid Sign Sqrt Tanh"
+    cases.expect([op(name, special) for name in names.split()])
     half = cases.feed(floats(9, dtype=np.float16))
     cases.expect([op(name, half) for name in ("Abs", "Relu", "Tanh", "Exp")], tolerance=1e-3)
     cases.expect([ops.LeakyRelu(features=cases.feed(floats(9)), alpha=alpha) for alpha in (0.01, 1.5, -1.0)])
@@ -52,15 +50,14 @@ def test_unary_on_integers(cases):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int32, np.int64])
 def test_binary(cases, dtype):
     names = (
-        "Add AddV2 Div FloorDiv FloorMod Maximum Minimum Mod Mul RealDiv SquaredDifference Sub TruncateDiv "
+        "Add AddV2 Div FloorDiv FloorMod Maximum Minimum Mod Mul SquaredDifference Sub TruncateDiv "
         "TruncateMod Equal NotEqual Less LessEqual Greater GreaterEqual"
-    ).split()
-    is_float = np.dtype(dtype).kind == "f"
-    names = [*names, "Atan2"] if is_float else [name for name in names if name != "RealDiv"]
+    )
+    names += " Atan2 RealDiv" if np.dtype(dtype).kind == "f" else ""
     for left, right in [((2, 3, 4), (2, 3, 4)), ((2, 1, 4), (3, 1)), ((), (5,)), ((5,), ()), ((0, 3), (3,))]:
         divisor = of_type(dtype, *right)
         x, y = cases.feed(of_type(dtype, *left)), cases.feed(np.where(divisor == 0, 3, divisor), dtype)
-        cases.expect([op(name, x, y) for name in names])
+        cases.expect([op(name, x, y) for name in names.split()])
         cases.expect(ops.Pow(x=tf.abs(x), y=tf.abs(y)))
     terms = [cases.feed(of_type(dtype, 2, 3)) for _ in range(3)]
     cases.expect([ops.AddN(inputs=terms[:count]) for count in (1, 2, 3)])
