@@ -13,7 +13,9 @@ foreach(header IN ITEMS errno.h fcntl.h malloc.h math.h pthread.h sched.h stdio.
                         sys/mman.h sys/sysctl.h time.h unistd.h windows.h bits/types/mbstate_t.h)
   file(CONFIGURE OUTPUT ${headers}/${header} CONTENT "#include <${declarations}>\n")
 endforeach()
-file(CONFIGURE OUTPUT ${headers}/features.h CONTENT "")
+foreach(header IN ITEMS features.h mm_malloc.h)
+  file(CONFIGURE OUTPUT ${headers}/${header} CONTENT "")
+endforeach()
 # As flags, since CMake leaves out a folder that the compiler would search by itself.
 add_compile_options(-isystem${bare} -isystem${THIMBLE_LIBCXX} -isystem${headers})
 add_compile_options(-nostdlibinc -nostdinc++ -fno-stack-protector)

@@ -80,7 +80,8 @@ def test_windows_imports_and_exports(tailored, target):
 @pytest.mark.parametrize("cpu", WINDOWS.values())
 def test_the_windows_list_is_within_what_mingw_offers_uwp_apps(cpu):
     offered = set().union(*(symbols(f"/usr/{cpu}-w64-mingw32/lib/lib{name}.a") for name in ("windowsapp", "ucrtapp")))
-    names = {re.sub("^_|@.*", "", name) if cpu == "i686" else name for name in offered}
+    prefix = "__imp__" if cpu == "i686" else "__imp_"
+    names = {name.removeprefix(prefix).partition("@")[0] for name in offered if name.startswith(prefix)}
     only_64_bit = {"ceilf", "cosf", "expf", "floorf", "logf", "sinf", "tanhf"} if cpu == "i686" else set()
     assert {name for _, name in allowed_imports("windows")} - names <= only_64_bit
 

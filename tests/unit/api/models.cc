@@ -1,9 +1,8 @@
 #include "api/models.h"
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include "graph/writer.h"
 #include "ops/control.h"
@@ -56,12 +55,16 @@ File echo_model() {
   return compile(DType::kString, {{"text"}}, {"same"}, [](Builder&, Value text) { return Values{text}; });
 }
 
-TemporaryFile::TemporaryFile(const File& content) : path_(std::filesystem::temp_directory_path() / "模型 é XXXXXX") {
-  close(mkstemp(path_.data()));
-  std::ofstream(path_, std::ios::binary).write(reinterpret_cast<const char*>(content.data()), std::ssize(content));
+TemporaryFile::TemporaryFile(const File& content) {
+  const auto path = std::filesystem::temp_directory_path() / ("模型 é " + std::to_string(std::random_device()()));
+  path_ = path.string();
+  std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(content.data()), std::ssize(content));
 }
 
-TemporaryFile::~TemporaryFile() { unlink(path()); }
+TemporaryFile::~TemporaryFile() {
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+}
 
 File read_file(const char* path) {
   File content(std::filesystem::file_size(path));
