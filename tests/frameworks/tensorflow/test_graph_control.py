@@ -37,7 +37,7 @@ def test_conditionals(cases):
         counter = tf.Variable(0.0)
     for index in [cases.feed(np.int32(1)), cases.feed(np.int32(-4)), tf.constant(0)]:
         cases.expect(tf.switch_case(index, [lambda: x, lambda: -x, lambda: x * x]))
-        cases.expect(tf.switch_case(index, [lambda: x, lambda: x + tf.random.uniform([]) * 0]))
+        cases.expect(tf.switch_case(index, [lambda: x, lambda: tf.debugging.check_numerics(x + 1, "")]))
     cases.check()
 
 

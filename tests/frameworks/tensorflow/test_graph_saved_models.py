@@ -100,6 +100,17 @@ def test_a_keras_export(tmp_path, mode):
     assert_matches(run(tmp_path, [sentences], mode=mode), [model(tf.constant(sentences)).numpy()])
 
 
+def test_keras_preprocessing_layers(tmp_path):
+    weighted = keras.layers.TextVectorization(output_mode="tf_idf", ngrams=2)
+    weighted.adapt(["fig pear", "fig"])
+    ids = keras.layers.StringLookup(vocabulary=["fig", "pear"], num_oov_indices=3)
+    names = keras.layers.StringLookup(vocabulary=["a", "b"], invert=True)
+    words = keras.Input((), dtype="string")
+    model = keras.Model(words, [weighted(words), names(ids(words)), keras.layers.Hashing(5, salt=3)(ids(words))])
+    model.export(tmp_path, verbose=False)
+    assert_matches(run(tmp_path, [WORDS]), [output.numpy() for output in model(tf.constant(WORDS))])
+
+
 def test_the_first_generation_with_feature_columns(tmp_path, mode):
     column = tf1.feature_column
     with tf.Graph().as_default() as graph, session(graph) as running:

@@ -140,6 +140,14 @@ def test_ragged_tensors(cases):
     cases.check()
 
 
+def test_mapping_over_ragged_rows(cases):
+    x = tf.RaggedTensor.from_row_splits(cases.feed(floats(7, 2)), cases.feed(np.int64([0, 3, 3, 4, 7])))
+    cases.expect(tf.map_fn(tf.reduce_sum, x, fn_output_signature=tf.float32))
+    rows = tf.RaggedTensorSpec([None], tf.int32, ragged_rank=0)
+    cases.expect(tf.map_fn(tf.range, cases.feed(np.int32([2, 0, 3])), fn_output_signature=rows))
+    cases.check()
+
+
 def feature(values):
     made = tf.train.Feature()
     if values:

@@ -17,9 +17,15 @@ using lower::Expr;
 constexpr Value kAbsent = Value::kAbsent;
 constexpr ListAttrs kGrowing = {kSlices, 1};
 
-DType item_type(const Lowering& node) {
-  if (node.type_code("element_dtype") == kVariantType) node.refuse("items that are variants");
-  return node.type("element_dtype");
+DType item_type(const Lowering& node) { return node.type("element_dtype"); }
+
+// The file takes a list for a scalar, so one that was an item would be given the wrong shape.
+Value item_input(const Lowering& node, size_t input) {
+  const Value item = node.input(input);
+  const bool is_list =
+      node.type_code("element_dtype") == kVariantType && node.b.has_rank(item) && node.b.rank(item) != 0;
+  if (is_list) node.refuse("items that are lists");
+  return item;
 }
 
 Value scalar_index(const Lowering& node, size_t input) { return node.b.reshape(node.input(input), Dims{}); }
@@ -49,12 +55,12 @@ Values scatter_into(Lowering& node) {
 
 Values set_item(Lowering& node) {
   const ListAttrs attrs = {kSlices, node.flag("resize_if_index_out_of_bounds") ? 1 : 0};
-  return {write_list(node.b, attrs, node.input(0), node.input(2), scalar_index(node, 1))};
+  return {write_list(node.b, attrs, node.input(0), item_input(node, 2), scalar_index(node, 1))};
 }
 
 Value pushed(Builder& b, Value list, Value item) { return write_list(b, kGrowing, list, item, list_length(b, list)); }
 
-Values push_back(Lowering& node) { return {pushed(node.b, node.input(0), node.input(1))}; }
+Values push_back(Lowering& node) { return {pushed(node.b, node.input(0), item_input(node, 1))}; }
 
 Values pop_back(Lowering& node) {
   Builder& b = node.b;
@@ -88,8 +94,6 @@ Values element_shape(Lowering& node) {
   return {node.b.cast(read_list(node.b, kShape, DType::kInt32, node.input(0), kAbsent, kAbsent)[0],
                       node.type("shape_type"))};
 }
-
-Value bare_list(Builder& b) { return text_vector(b, {""}); }
 
 // An optional value is the list of its parts, and a map is the list of each key and then its value.
 Values list_of_inputs(Lowering& node) {
@@ -192,6 +196,8 @@ constexpr Mapping kMappings[] = {
 }  // namespace
 
 Mappings list_mappings() { return kMappings; }
+
+Value bare_list(Builder& b) { return text_vector(b, {""}); }
 
 Value empty_list(Builder& b, Value item_shape) {
   return write_list(b, {kShape}, bare_list(b), b.cast(item_shape, DType::kInt32));

@@ -6,6 +6,8 @@
 
 namespace thimble::tf {
 
+// With no items, and nothing known of their shape.
+Value bare_list(Builder& b);
 // `item_shape` is as TensorFlow gives it: a vector with -1 where a dimension is open, or the scalar -1.
 Value empty_list(Builder& b, Value item_shape);
 Value item_shape(Builder& b, const std::optional<Dims>& dims);

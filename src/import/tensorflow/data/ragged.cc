@@ -1,5 +1,6 @@
 // Ragged tensors: values, and the splits of each level of rows, outermost first.
 #include "import/tensorflow/data/checks.h"
+#include "import/tensorflow/data/lists.h"
 #include "import/tensorflow/data/rows.h"
 #include "import/tensorflow/mappings.h"
 #include "ops/indexing.h"
@@ -97,11 +98,35 @@ Values to_tensor(Lowering& node) {
              {b.broadcast(node.input(2), shape), b.gather(layout.indices, inside), b.gather(node.input(1), inside)})};
 }
 
+// A variant holds one row, as a list's item does. That serves for mapping a function over the rows.
+Values to_variant(Lowering& node) {
+  Builder& b = node.b;
+  const bool is_batched = node.flag("batched_input");
+  if (node.input_count() != (is_batched ? 2 : 1)) node.refuse("rows that are ragged themselves");
+  const Value which = is_batched ? Value(Rows::from_splits(b, node.input(0)).lengths()) : lower::index_scalar(b, 0);
+  const ListAttrs attrs = {is_batched ? ListPart::kRuns : ListPart::kSlices, 1};
+  const Value items = b.slice(write_list(b, attrs, bare_list(b), node.inputs().back(), which), 0, 1, Builder::kEnd);
+  return {is_batched ? items : b.reshape(items, Dims{})};
+}
+
+Values from_variant(Lowering& node) {
+  Builder& b = node.b;
+  const int64_t levels = node.integer("output_ragged_rank");
+  const int64_t own_levels = node.integer("input_ragged_rank");
+  if (levels > 1 || own_levels > 0) node.refuse("rows that are ragged themselves");
+  const Value list = b.concat({bare_list(b), b.reshape(node.input(0), Dims{-1})}, 0);
+  const Values read = read_list(b, ListPart::kRuns, node.type("Tvalues"), list, Value::kAbsent, Value::kAbsent);
+  if (levels == 0) return {read[0]};
+  return {b.cast(Rows::from_lengths(b, read[1]).splits, node.type("Tsplits", DType::kInt64)), read[0]};
+}
+
 constexpr Mapping kMappings[] = {
     {"RaggedGather", gather, "output_nested_splits*OUTPUT_RAGGED_RANK output_dense_values"},
     {"RaggedRange", range, "rt_nested_splits rt_dense_values"},
+    {"RaggedTensorFromVariant", from_variant, "output_nested_splits*output_ragged_rank output_dense_values"},
     {"RaggedTensorToSparse", to_sparse, "sparse_indices sparse_values sparse_dense_shape"},
     {"RaggedTensorToTensor", to_tensor},
+    {"RaggedTensorToVariant", to_variant},
 };
 
 }  // namespace
