@@ -51,12 +51,21 @@ uint64_t weight_bytes(const Program& program) {
   return bytes;
 }
 
+// Planning reads only the inputs that hold shapes. Pictures and the like stay unwritten, and so take no memory.
+Tensor stand_in(DType type, const Shape& shape) {
+  if (shape.rank() < 3 || !(is_float(type) || is_8bit(type))) return make_tensor(type, shape);
+  Tensor tensor;
+  tensor.type = type;
+  check(tensor.allocate(shape));
+  return tensor;
+}
+
 Cost plan_cost(const Model& model, const std::vector<std::optional<std::string>>& dims) {
   Cost cost;
   std::vector<Tensor> inputs;
   for (const Port& port : model.inputs()) {
     cost.input_shapes.push_back(shape_for({port, model.tensor(port)}, dims[inputs.size()]));
-    inputs.push_back(make_tensor(model.tensor(port).type, cost.input_shapes.back()));
+    inputs.push_back(stand_in(model.tensor(port).type, cost.input_shapes.back()));
   }
   const Owned<Session> session = create_session(model, {});
   set_inputs(*session, inputs);
