@@ -6,6 +6,7 @@
 #include "cli/formats/picture.h"
 #include "cli/inputs.h"
 #include "cli/print.h"
+#include "import/tflite/metadata.h"
 
 namespace thimble::cli {
 namespace {
@@ -51,6 +52,25 @@ std::optional<Canvas> find_canvas(const Port& port, Size own) {
   canvas.shape = dims;
   canvas.size = {static_cast<int>(dims[y + 1]), static_cast<int>(dims[y])};
   return canvas;
+}
+
+// The range that the model's file records, unless the user gives one. An 8-bit input's type already settles it.
+std::optional<MediaChoice> with_recorded_range(MediaChoice media, const Slot& slot, int colours) {
+  if (!media.pixels.empty() || !media.mean.empty() || !media.deviation.empty() || is_8bit(slot.tensor.type)) return {};
+  const auto recorded = within("the model's metadata cannot be read, so set --pixels",
+                               [&] { return tflite::recorded_normalization(slot.model_file, slot.port.name()); });
+  if (!recorded) return {};
+  const auto is_usable = [colours](const std::vector<double>& values) {
+    return (values.size() == 1 || std::ssize(values) == colours) &&
+           std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+  };
+  require(
+      is_usable(recorded->mean) && is_usable(recorded->deviation) && std::ranges::count(recorded->deviation, 0) == 0,
+      "the mean and deviation in the model's metadata do not fit this input. Set the range with --pixels");
+  media.pixels = {0, 255};
+  media.mean = recorded->mean;
+  media.deviation = recorded->deviation;
+  return media;
 }
 
 // Fills in what the user left open: the habits of those who train such models.
@@ -122,9 +142,10 @@ Fitted fit_picture(std::string_view bytes, const Slot& slot, const MediaChoice& 
   const std::optional<Canvas> found = find_canvas(slot.port, own);
   if (!found || !(is_float(type) || is_integer(type))) fail("a picture does not fit {} {}", type, slot.port.dims);
   const Canvas& canvas = *found;
-  const MediaChoice media = with_defaults(choice, slot.tensor, canvas);
-  if (std::ranges::count(media.deviation, 0) != 0) throw WrongCall("--std cannot be 0");
   const int colours = std::min(canvas.channels, 3);
+  const std::optional<MediaChoice> recorded = with_recorded_range(choice, slot, colours);
+  const MediaChoice media = with_defaults(recorded.value_or(choice), slot.tensor, canvas);
+  if (std::ranges::count(media.deviation, 0) != 0) throw WrongCall("--std cannot be 0");
   require(colours == 3 || std::max(media.mean.size(), media.deviation.size()) <= 1,
           "the input is grey, so --mean and --std take one value");
 
@@ -142,9 +163,10 @@ Fitted fit_picture(std::string_view bytes, const Slot& slot, const MediaChoice& 
                     input_value(media, colour, pixel[colour] * opacity + (1 - opacity)));
     }
   }
-  return {std::move(tensor),
-          text("{}{}, {}{}", describe_size(own, canvas, media), is_see_through ? " on white" : "",
-               describe_range(media, slot.tensor), choice.pixels.empty() ? " (set with --pixels)" : "")};
+  const char* origin = choice.pixels.empty() ? " (set with --pixels)" : "";
+  if (recorded) origin = " (from the model's metadata)";
+  return {std::move(tensor), text("{}{}, {}{}", describe_size(own, canvas, media), is_see_through ? " on white" : "",
+                                  describe_range(media, slot.tensor), origin)};
 }
 
 }  // namespace thimble::cli

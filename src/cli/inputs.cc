@@ -44,7 +44,7 @@ Tensor read_input(const std::string& path, const Slot& slot, const std::optional
   if (dims) port.dims = parse_shape(*dims);
   const std::string bytes = read_file(path);
   const std::string context = text("{}, for input \"{}\"", path, slot.port.name());
-  Fitted fitted = within(context, [&] { return fit(bytes, {port, slot.tensor}, media); });
+  Fitted fitted = within(context, [&] { return fit(bytes, {port, slot.tensor, slot.model_file}, media); });
   require(!dims || fitted.tensor.shape == port.dims, "{}: the shape is {}, but --shape says {}", context,
           fitted.tensor.shape, port.dims);
   if (!fitted.remark.empty()) note(path + ": " + fitted.remark);

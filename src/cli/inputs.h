@@ -10,6 +10,7 @@ namespace thimble::cli {
 struct Slot {
   const Port& port;
   const TensorDecl& tensor;
+  std::span<const std::byte> model_file = {};  // may record the range of a picture's pixels
 };
 
 // A picture or sound as an input.

@@ -20,7 +20,7 @@ bool is_needed(const Model& model, const Port& input) {
          std::ranges::count(model.outputs(), input.tensor, &Port::tensor) != 0;
 }
 
-std::vector<Tensor> read_inputs(const Model& model, const std::vector<Assignment>& files,
+std::vector<Tensor> read_inputs(const Model& model, const Source& source, const std::vector<Assignment>& files,
                                 const std::vector<Assignment>& shapes, const MediaChoice& media) {
   const auto paths = by_input(model, files);
   const auto dims = by_input(model, shapes);
@@ -36,7 +36,7 @@ std::vector<Tensor> read_inputs(const Model& model, const std::vector<Assignment
 
   std::vector<Tensor> inputs;
   for (const Port& port : model.inputs()) {
-    const Slot slot = {port, model.tensor(port)};
+    const Slot slot = {port, model.tensor(port), source.bytes()};
     const std::optional<std::string>& path = paths[inputs.size()];
     inputs.push_back(path ? read_input(*path, slot, dims[inputs.size()], media)
                           : make_tensor(slot.tensor.type, port.usual_dims));
@@ -97,7 +97,7 @@ void run_command(const RunOptions& options) {
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);
   const Model::Handle model = open_model(options.model, files);
   const Owned<Session> session = create_session(*model, options.session);
-  const std::vector<Tensor> inputs = read_inputs(*model, files, shapes, options.media);
+  const std::vector<Tensor> inputs = read_inputs(*model, Source(options.model), files, shapes, options.media);
   set_inputs(*session, inputs);
   check(session->run());
 

@@ -3,6 +3,17 @@
 
 #include "import/tflite/table.h"
 
+namespace thimble::tflite {
+
+// Bytes lie either in the flatbuffer or after it.
+inline Bytes stored_bytes(Bytes file, Bytes inside, uint64_t offset, uint64_t size) {
+  if (offset <= 1) return inside;
+  expect_intact(offset <= file.size() && size <= file.size() - offset);
+  return file.subspan(static_cast<size_t>(offset), static_cast<size_t>(size));
+}
+
+}  // namespace thimble::tflite
+
 namespace thimble::tflite::fields {
 
 inline constexpr std::string_view kIdentifier = "TFL3";

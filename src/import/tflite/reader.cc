@@ -38,8 +38,8 @@ class Reader {
 
   SourceModel read() {
     for (const Table& buffer : root_[fields::Model::kBuffers]) {
-      buffers_.push_back(
-          stored_bytes(buffer[fields::Buffer::kData], buffer[fields::Buffer::kOffset], buffer[fields::Buffer::kSize]));
+      buffers_.push_back(stored_bytes(file_, buffer[fields::Buffer::kData], buffer[fields::Buffer::kOffset],
+                                      buffer[fields::Buffer::kSize]));
     }
     if (const uint32_t version = root_[fields::Model::kVersion]; version != kSchemaVersion) {
       throw Error(unsupported("this TFLite file has schema version {}, not {}", version, kSchemaVersion));
@@ -51,13 +51,6 @@ class Reader {
   }
 
  private:
-  // Bytes lie either in the flatbuffer or after it.
-  Bytes stored_bytes(Bytes inside, uint64_t offset, uint64_t size) const {
-    if (offset <= 1) return inside;
-    expect_intact(offset <= file_.size() && size <= file_.size() - offset);
-    return file_.subspan(static_cast<size_t>(offset), static_cast<size_t>(size));
-  }
-
   // Graphs that share one list could otherwise make a small file take any amount of memory.
   std::vector<Table> counted(std::vector<Table> tables) {
     expect_intact(tables.size() <= tables_left_);
@@ -94,9 +87,9 @@ class Reader {
             .outputs = checked(table[fields::Operator::kOutputs], graph, -1),
             .intermediates = checked(table[fields::Operator::kIntermediates], graph, -1),
             .options = options ? options : table[fields::Operator::kLaterOptions],
-            .custom_options =
-                stored_bytes(table[fields::Operator::kCustomOptions], table[fields::Operator::kCustomOptionsOffset],
-                             table[fields::Operator::kCustomOptionsSize])};
+            .custom_options = stored_bytes(file_, table[fields::Operator::kCustomOptions],
+                                           table[fields::Operator::kCustomOptionsOffset],
+                                           table[fields::Operator::kCustomOptionsSize])};
   }
 
   SourceGraph read_graph(const Table& table) {
