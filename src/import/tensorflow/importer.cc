@@ -23,6 +23,17 @@ std::optional<DType> suggested_type(const NodeDef& node, int32_t port) {
   return std::nullopt;
 }
 
+// For an operator that has no such attribute, such as DecodeJpeg, a node that takes the tensor first may tell.
+DType guess_type(GraphDef& graph, Edge edge) {
+  if (const std::optional<DType> own = suggested_type(graph.main()[edge.node], edge.port)) return *own;
+  for (const NodeDef& reader : graph.main().nodes) {
+    const Message* type = reader.attr(reader.op == "Cast" ? "SrcT" : "T");
+    if (type == nullptr || reader.inputs.empty() || graph.find(graph.main(), reader.inputs[0]) != edge) continue;
+    return to_dtype(static_cast<TypeCode>(type->integer(field::attr::kType)));
+  }
+  return DType::kFloat32;
+}
+
 class Importer {
  public:
   explicit Importer(const ImportRequest& request)
@@ -123,16 +134,15 @@ class Importer {
   }
 
   // The type and shape that the file gives for a tensor.
-  ValueInfo declared(const Endpoint& input) const {
+  ValueInfo declared(const Endpoint& input) {
     const NodeDef& node = graph_.main()[input.edge.node];
-    ValueInfo info = {suggested_type(node, input.edge.port).value_or(DType::kFloat32)};
+    const auto probed = probed_.find(input.edge);
+    ValueInfo info = {probed != probed_.end() ? probed->second.encoding : guess_type(graph_, input.edge)};
     info.dims = node.op.starts_with("Placeholder") ? graph_.declared_dims(node) : node.noted_dims(input.edge.port);
     if (const Message* value = node.op == "Const" ? node.attr("value") : nullptr) {
       info.dims = read_shape(value->message(field::attr::kTensor).message(field::tensor::kShape));
     }
-    if (const auto probed = probed_.find(input.edge); probed != probed_.end()) {
-      info = {probed->second.encoding, info.dims ? info.dims : probed->second.dims};
-    }
+    if (!info.dims && probed != probed_.end()) info.dims = probed->second.dims;
     if (!info.dims) info.dims = input.dims;
     return info;
   }

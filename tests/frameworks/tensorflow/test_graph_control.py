@@ -140,6 +140,14 @@ def test_functions_and_copies(cases):
     cases.check()
 
 
+def test_feeding_past_an_unsupported_operator(mode):
+    with tf.Graph().as_default() as graph:
+        pixels = tf.io.decode_jpeg(tf1.placeholder(tf.string, []))
+        outputs = [tf1.image.resize_bilinear(tf.cast(pixels, tf.float32)[None], [2, 2]).name]
+    graph_def, inputs = graph.as_graph_def(), {pixels.name: np.arange(36, dtype=np.uint8).reshape(3, 4, 3)}
+    assert_matches(run(graph_def.SerializeToString(), inputs, outputs, mode), run_graph(graph_def, inputs, outputs))
+
+
 def test_operators_that_python_does_not_make():
     with tf.Graph().as_default() as graph:
         x = raw.Placeholder(dtype=tf.float32, shape=[2], name="x")
