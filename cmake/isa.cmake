@@ -14,7 +14,8 @@ endforeach()
 
 set(THIMBLE_ISAS)
 if(THIMBLE_IS_x86_64 OR THIMBLE_IS_i386)
-  thimble_isa(sse2 HWY_SSE2 -msse2)
+  # Android and Apple targets assume more than SSE2.
+  thimble_isa(sse2 HWY_SSE2 -msse2 -mno-sse3)
   thimble_isa(sse4 HWY_SSE4 -msse4.2 -mpopcnt)
 endif()
 if(THIMBLE_IS_x86_64)

@@ -5,7 +5,8 @@ add_library(thimble-commands STATIC ${command_sources})
 target_link_libraries(thimble-commands PUBLIC thimble-static thimble-internal thimble-json thimble-stb)
 
 add_executable(thimble-cli main.cc)
-set_target_properties(thimble-cli PROPERTIES OUTPUT_NAME thimble)
+# On Windows a program has an import library too, which must not take the place of the DLL's.
+set_target_properties(thimble-cli PROPERTIES OUTPUT_NAME thimble ARCHIVE_OUTPUT_NAME thimble-cli)
 target_link_libraries(thimble-cli PRIVATE thimble-commands thimble-cli11)
 
 if(THIMBLE_BUILD_TESTS)

@@ -44,7 +44,8 @@ def qemu(cpu):
 def wine():
     prefix = Path(os.environ["THIMBLE_CACHE_DIR"]) / "tailor/wine"
     prefix.mkdir(parents=True, exist_ok=True)
-    return ["env", f"WINEPREFIX={prefix}", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe=", "wine"]
+    settings = ["LC_ALL=C.UTF-8", "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe="]
+    return ["env", f"WINEPREFIX={prefix}", *settings, "wine"]
 
 
 class Thimble:

@@ -66,6 +66,6 @@ def test_the_whole_build(request, tmp_path, target):
     folder = cross_build(target, "all")
     emulator, suffix = (qemu(LINUX[target]), "") if target in LINUX else (wine(), ".exe")
     assert_passed(run(*emulator, folder / f"thimble-tests{suffix}", cwd=ROOT))
-    digits = shutil.copytree(ROOT / "examples/digits", tmp_path / "模型 é")
-    arguments = [digits / "digits.tflite", "--input", digits / "seven.png", "--labels", digits / "labels.txt"]
-    assert "seven" in run(*emulator, folder / f"thimble{suffix}", "run", *arguments).stdout
+    digits = shutil.copytree(ROOT / "examples/digits", tmp_path / "模型 é").name
+    arguments = [f"{digits}/digits.tflite", "--input", f"{digits}/seven.png", "--labels", f"{digits}/labels.txt"]
+    assert "seven (" in run(*emulator, folder / f"thimble{suffix}", "run", *arguments, cwd=tmp_path).stdout
