@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import tensorflow as tf
 from support.arrays import floats, ints
+from support.command import run
 from support.tf_graphs import raw_op
 
 ops = tf.raw_ops
@@ -97,3 +98,10 @@ def test_suppression_by_class(cases):
         given = [cases.feed(random_boxes(2, 12, sets)), scores, 4, total, 0.3, 0.4]
         cases.expect(raw_op("CombinedNonMaxSuppression", given, pad_per_class=per_class, clip_boxes=clipped))
     cases.check()
+
+
+def test_pixels_can_be_fed_past_a_decoder(cases):
+    decoded = ops.DecodeJpeg(contents=tf.constant(b""), channels=3)
+    total = tf.reduce_sum(tf.cast(decoded, tf.int32), [0, 1])
+    model, pixels = cases.graph.as_graph_def().SerializeToString(), ints(4, 5, 3, low=0, high=256, dtype=np.uint8)
+    assert run(model, {decoded.name: pixels}, [total.name])[0].tolist() == pixels.sum((0, 1)).tolist()
