@@ -41,6 +41,16 @@ def test_conditionals(cases):
     cases.check()
 
 
+def test_a_case_that_may_have_effects(cases):
+    x = cases.feed(floats(3))
+    branches = [tf.function(branch).get_concrete_function(tf.TensorSpec(None)) for branch in (tf.sin, tf.negative)]
+    for branch in branches:
+        branch.add_to_graph()
+    for index in (0, 1, 5):
+        cases.expect(raw.Case(branch_index=cases.feed(np.int32(index)), input=[x], Tout=[x.dtype], branches=branches))
+    cases.check()
+
+
 @pytest.mark.usefixtures("generation")
 def test_loops(cases):
     x, count, weights = cases.feed(floats(4, 3)), cases.feed(np.int32(3)), floats(3, 3)
