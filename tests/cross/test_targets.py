@@ -51,8 +51,8 @@ def test_ios(tailored, tmp_path, identifier, platform):
     assert ("SupportedPlatformVariant" in entry) == (platform == "iossimulator")
     folder = out / "Thimble.xcframework" / identifier
     library = folder / entry["LibraryPath"]
-    assert set(run("llvm-lipo-19", "-archs", library).stdout.split()) == set(entry["SupportedArchitectures"])
     commands = run("llvm-objdump-19", "--macho", "--private-headers", "--arch=all", library).stdout
+    assert {cpu.lower() for cpu in re.findall(r"MH_MAGIC_64 +(\w+)", commands)} == set(entry["SupportedArchitectures"])
     assert set(re.findall(r"platform (\w+)", commands)) == {platform}
     assert symbols(library, "--arch=all", "--defined-only", "--extern-only") == {f"_{name}" for name in c_abi(out)}
     assert symbols(library, "--arch=all", "--undefined-only") <= {f"_{name}" for _, name in allowed_imports("ios")}
