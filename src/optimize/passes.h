@@ -10,6 +10,7 @@ void pack_weights(Graph& graph);
 
 // Rewriter rules.
 Value sink_transpose(Rewriter& rewriter, const GraphNode& node);
+Value sink_squeeze(Rewriter& rewriter, const GraphNode& node);
 Value fold_padding(Rewriter& rewriter, const GraphNode& node);
 Value fold_affine(Rewriter& rewriter, const GraphNode& node);
 Value fuse_clamp(Rewriter& rewriter, const GraphNode& node);

@@ -66,6 +66,13 @@ TEST_CASE("a channels-first model keeps only its outer transposes") {
   });
 }
 
+TEST_CASE("a bias and a ReLU reach a convolution through a squeeze") {
+  check_optimized("Slice Conv Squeeze", [](Builder& builder, const Values& inputs) {
+    const Value line = builder.squeeze(conv(builder, builder.slice(inputs[0], 1, 0, 2)), {1});
+    return Values{builder.clamp(builder.add(wavy({1, 1, 4}).as_constant(builder), line), 0, 6)};
+  });
+}
+
 TEST_CASE("swish and hard swish are found, and their look-alikes are left") {
   const auto ramp = [](Builder& builder, Value x) { return builder.clamp(builder.add(x, builder.scalar(3)), 0, 6); };
   check_optimized("Unary Unary Unary", [&](Builder& builder, const Values& inputs) {
