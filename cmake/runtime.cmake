@@ -18,7 +18,7 @@ target_link_libraries(thimble-runtime PRIVATE thimble-internal)
 target_compile_options(thimble-runtime PRIVATE ${lean_flags} $<$<CONFIG:Quick>:-O1>)
 target_compile_definitions(thimble-runtime PRIVATE THIMBLE_EXPORTS)
 set_source_files_properties(${root}/src/api/version.cc PROPERTIES COMPILE_DEFINITIONS
-                            THIMBLE_VERSION="${PROJECT_VERSION}")
+                            THIMBLE_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 set(THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-runtime>)
 
 foreach(isa IN LISTS THIMBLE_ISAS)

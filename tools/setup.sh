@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installing what a job needs, and building.
 
-BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 llvm-19 make ninja-build pkgconf doctest-dev libcli11-dev
+BUILD_PACKAGES=(ca-certificates clang-19 cmake lld-19 llvm-19 make ninja-build pkgconf doctest-dev libcli11-dev
   libflatbuffers-dev libprotozero-dev libstb-dev nlohmann-json3-dev)
 export THIMBLE=build/release/bin/thimble
 
@@ -46,12 +46,9 @@ need_venv() {
   printf '%s\n' "$wanted" >"$venv/installed"
 }
 
-# With relative paths, ccache serves a fresh clone too.
-export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
-
 configure() {
   need_packages "${BUILD_PACKAGES[@]}"
-  cmake --preset "$1" -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" |
+  cmake --preset "$1" |
     sed -nE 's/^-- ((Fetching|Passing over) .*)/==> \1/p'
 }
 

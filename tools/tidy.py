@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -28,7 +29,8 @@ class Unit:
 def read_units(build: Path) -> list[Unit]:
     units: dict[Path, Unit] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        compiler, *flags = shlex.split(entry["command"])
+        # The -Xclang flags name a precompiled header, which may not be built yet.
+        compiler, *flags = shlex.split(re.sub(r' -Xclang ("[^"]*"|\S+)', "", entry["command"]))
         unit = Unit(Path(entry["file"]), compiler, tuple(flags[: flags.index("-o")]))
         is_generated = unit.source.is_relative_to(build)
         if not is_generated and (unit.source not in units or any(isa in flags for isa in CHECKED_ISAS)):
