@@ -28,6 +28,7 @@ struct Epilogue {
   const void* bias = nullptr;     // float or int32: the sum starts from it
   const float* scales = nullptr;  // 8-bit: to output steps
   bool clamps = false;            // 8-bit always does
+  bool only_saturates = false;    // the bounds are int8's own, and no sum scales past an int32
   Bounds bounds;
 
   void* const* residual = nullptr;  // where the address of an image to add is kept
@@ -67,9 +68,14 @@ struct ConvLayer : WeightedLayer {
 // The weights are [part, plane, x tap, channel] words, with the channels rounded up to kChannelGranule. A plane is one
 // y tap in float, and DotFormat::depth of them in 8-bit. A weight too large for a byte is the sum of several parts.
 struct DepthwiseLayer : WeightedLayer {
+  static constexpr int kRowsAtOnce = 8;
+
+  // The scratch starts with the addresses of input rows. Any staged planes follow.
+  size_t pointer_bytes() const { return round_up<size_t>(sizeof(void*) * kRowsAtOnce * parts * planes, 64); }
+
   int planes = 0;
   int parts = 1;
-  const std::byte* zero_row = nullptr;  // 8-bit: an input row of zero points
+  const std::byte* zero_row = nullptr;  // an input row of real zeros
 };
 
 // Winograd's F(4x4, 3x3), which takes 36 multiplies for a tile of 16 outputs instead of 144. A block of tiles is
@@ -83,13 +89,6 @@ struct WinogradLayer : WeightedLayer {
   static constexpr float kFar = 1.5F;
 
   ConvLayer product;  // a block's; each group's channels are rounded up to kChannelGranule
-};
-
-// A row of input and its weights. Depthwise kernels keep one for each part and plane in their scratch, then a word
-// for each x tap, and then the staged planes.
-struct TapRow {
-  const std::byte* input;
-  const std::byte* weights;
 };
 
 // A kernel may write or read this far past what it stages.

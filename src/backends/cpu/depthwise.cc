@@ -4,10 +4,13 @@
 namespace thimble::cpu {
 namespace {
 
+// Keeps the size of the table of rows within an int.
+constexpr int64_t kMaxRows = 1 << 16;
+
 bool accepts(const Node& node, Numbers numbers) {
   if (node.op != Op::kConv || !has_tuned_weights(node, numbers)) return false;
   const Shape& filter = node.input(1).shape;
-  return filter.back() == 1 && filter[0] == node.attrs<ConvAttrs>().groups;
+  return filter.back() == 1 && filter[1] <= kMaxRows && filter[0] == node.attrs<ConvAttrs>().groups;
 }
 
 uint64_t weight_bytes(const ConvGeometry& geometry, const DepthwiseLayer& layer) {
@@ -49,10 +52,20 @@ void pack_bytes(const ConvTask& task, const DepthwiseLayer& layer, int depth, st
 // How many bytes it takes to add up to any weight that the filter's zero point allows.
 int byte_parts(const ByteCode& code) { return code.zero == 0x80 ? 1 : (code.zero == 0 ? 3 : 2); }
 
-Status finish(Planner& planner, const Fused& fused, DepthwiseLayer& layer, uint64_t staged_bytes) {
-  const uint64_t tap_rows = static_cast<uint64_t>(layer.parts) * layer.planes;
-  layer.scratch_bytes =
-      round_up<uint64_t>(tap_rows * sizeof(TapRow) + uint64_t{4} * layer.x.taps, os::kAlignment) + staged_bytes;
+Status finish(Planner& planner, const Fused& fused, DepthwiseLayer& layer) {
+  const int tap_rows = layer.parts * layer.planes;
+  // This also bounds the kernels' offsets into the padding.
+  const Shape padded = {4, tap_rows + 1, int64_t{layer.padded_width} + int64_t{8} * layer.x.stride + layer.x.pad_before,
+                        layer.in_channels};
+  THIMBLE_REQUIRE(padded.is_valid(), "the padded rows are too large");
+  layer.scratch_bytes = layer.pointer_bytes();
+  if (layer.input->is_quantized())
+    layer.scratch_bytes +=
+        layer.planes * (uint64_t{4} * layer.padded_width * layer.in_channels + kStagingSlack + os::kAlignment);
+  std::byte* zero_row = nullptr;
+  THIMBLE_TRY(planner.memory().make(zero_row, layer.in_row_bytes));
+  std::fill_n(zero_row, layer.in_row_bytes, static_cast<std::byte>(layer.input->quantization.zero_point()));
+  layer.zero_row = zero_row;
   const float vectors =
       static_cast<float>(layer.x.output) * static_cast<float>(ceil_div(layer.out_channels, kChannelGranule));
   layer.cycles_per_row = vectors * (3 + static_cast<float>(tap_rows) * static_cast<float>(layer.x.taps) / 2);
@@ -78,12 +91,13 @@ Status plan_depthwise_f32(Planner& planner, const Node& node) {
       [&](std::byte* weights) { pack_floats(task, weights); }, layer->weights));
   Fused fused;
   THIMBLE_TRY(plan_weighted_f32(planner, task, *layer, fused));
-  return finish(planner, fused, *layer, 0);
+  return finish(planner, fused, *layer);
 }
 
 Status plan_depthwise_q8(Planner& planner, const Node& node) {
   ConvTask task;
   THIMBLE_TRY(task.settle(node));
+  task.fuses = false;
   DepthwiseLayer* layer = nullptr;
   THIMBLE_TRY(planner.memory().make(layer));
   layer->kernel = "depthwise_q8";
@@ -100,15 +114,7 @@ Status plan_depthwise_q8(Planner& planner, const Node& node) {
                              layer->weights));
   Fused fused;
   THIMBLE_TRY(plan_weighted_q8(planner, task, reinterpret_cast<const int32_t*>(layer->weights + bytes), *layer, fused));
-
-  std::byte* zero_row = nullptr;
-  THIMBLE_TRY(planner.memory().make(zero_row, layer->in_row_bytes));
-  std::fill_n(zero_row, layer->in_row_bytes, static_cast<std::byte>(node.input(0).quantization.zero_point()));
-  layer->zero_row = zero_row;
-  const Shape staged = {layer->planes, layer->padded_width, layer->in_channels};
-  THIMBLE_REQUIRE(staged.is_valid(), "the padded input {} is too large", staged);
-  return finish(planner, fused, *layer,
-                4 * static_cast<uint64_t>(staged.elements()) + layer->planes * (kStagingSlack + os::kAlignment));
+  return finish(planner, fused, *layer);
 }
 
 }  // namespace thimble::cpu

@@ -82,6 +82,7 @@ Status plan_transposed(Planner& planner, const Node& node,
   const Shape blocks = {plain.y.output, plain.x.output, own.y.stride, own.x.stride, own.out_channels};
   THIMBLE_REQUIRE(weights.is_valid() && blocks.is_valid(), "the strides, dilations or padding are too large");
   plain.out_channels = static_cast<int>(weights.product(0, 3));
+  task.fuses = false;
   task.variant = 0;
   for (const int step : {own.y.stride, own.x.stride, own.y.dilation, own.x.dilation})
     task.variant = (task.variant | step) << 8;

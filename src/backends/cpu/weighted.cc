@@ -8,7 +8,7 @@ namespace {
 
 // The node that alone reads the layer's output and gives a tensor just like it, if it can still be fused.
 const Node* follower(const Planner& planner, const ConvTask& task, const Tensor& output, Op op, Numbers numbers) {
-  const Node* next = task.node->op == Op::kTransposeConv ? nullptr : planner.sole_reader(output);
+  const Node* next = task.fuses ? planner.sole_reader(output) : nullptr;
   if (next == nullptr || next->op != op || planner.is_covered(*next) || next->output().shape != output.shape) {
     return nullptr;
   }
@@ -182,6 +182,10 @@ Status plan_weighted_q8(Planner& planner, const ConvTask& task, const int32_t* w
     epilogue.own_scale = is_first ? rule.a_scale : rule.b_scale;
     epilogue.residual_scale = is_first ? rule.b_scale : rule.a_scale;
   }
+  const Bounds& own = epilogue.bounds;
+  epilogue.only_saturates = epilogue.residual == nullptr && own.low + static_cast<float>(own.zero_point) == INT8_MIN &&
+                            own.high - own.low == UINT8_MAX &&
+                            *std::max_element(scales, scales + layer.out_channels) <= 0.5F;
   connect(layer, node.input(0), *output);
   return {};
 }

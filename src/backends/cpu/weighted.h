@@ -27,6 +27,7 @@ struct ConvTask {
   ConvGeometry geometry;
   const void* filter = nullptr;  // [outputs, depth], encoded like the node's
   ByteCode filter_code;          // 8-bit
+  bool fuses = true;             // with the nodes that follow
   uint64_t variant = 0;          // tells apart what different tasks derive from one filter; the low byte is free
 };
 

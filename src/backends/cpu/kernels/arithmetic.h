@@ -58,6 +58,16 @@ struct FloatArithmetic {
     return hn::MulAdd(inputs, weights, sums);
   }
 
+  // Stores sums whose epilogue is only a clamp.
+  struct Writer {
+    Writer(const Epilogue& epilogue, size_t /*channel*/) : clamp(epilogue.bounds) {}
+    template <class Lanes>
+    THIMBLE_INLINE void operator()(Floats sums, std::byte* to, Lanes lanes) const {
+      store(kFloats, clamp(sums), to, lanes);
+    }
+    Clamper clamp;
+  };
+
   // Runs the epilogue on one vector of channels of some pixels, and stores them.
   template <int kCount, class Lanes>
   THIMBLE_INLINE static void finish(Floats (&sums)[kCount], const Epilogue& epilogue, const Place& place, int pixels,
@@ -105,6 +115,23 @@ struct DotArithmetic {
 #endif
   }
 
+  struct Writer {
+    Writer(const Epilogue& epilogue, size_t channel) : scales(load(kFloats, epilogue.scales + channel)), clamp(epilogue.bounds) {}
+    Floats steps(Ints sums) const { return hn::Mul(hn::ConvertTo(kFloats, sums), scales); }
+    template <class Lanes>
+    THIMBLE_INLINE void operator()(Ints sums, std::byte* to, Lanes lanes) const {
+      store_low_bytes(clamp.requantize(steps(sums)), to, lanes);
+    }
+    Floats scales;
+    Clamper clamp;
+  };
+
+  // For an epilogue that only_saturates.
+  struct Saturator : Writer {
+    using Writer::Writer;
+    THIMBLE_INLINE void operator()(Ints sums, std::byte* to, Whole lanes) const { saturate(steps(sums), clamp.zero_point, to, lanes); }
+  };
+
   template <int kCount, class Lanes>
   THIMBLE_INLINE static void finish(Ints (&sums)[kCount], const Epilogue& epilogue, const Place& place, int pixels,
                                     size_t channel, Lanes lanes) {
@@ -112,6 +139,11 @@ struct DotArithmetic {
     Floats steps[kCount];
     THIMBLE_UNROLL
     for (int index = 0; index < kCount; ++index) steps[index] = hn::Mul(hn::ConvertTo(kFloats, sums[index]), scales);
+    if (kHasMasks && epilogue.only_saturates) {
+      const Ints zero_point = hn::Set(kInts, epilogue.bounds.zero_point);
+      return for_pixels(steps, pixels, place.output + channel, place.output_step,
+                        [&](Floats& value, std::byte* to) THIMBLE_LAMBDA { saturate(value, zero_point, to, lanes); });
+    }
     const Bounds* bounds = &epilogue.bounds;
     if (epilogue.residual != nullptr) {
       add_residual(steps, epilogue, place, pixels, channel, lanes);
@@ -124,6 +156,18 @@ struct DotArithmetic {
   }
 
  private:
+  // Where narrowing to int8 is one instruction, that is all the clamping it takes.
+  template <class Lanes>
+  THIMBLE_INLINE static void saturate(Floats steps, Ints zero_point, std::byte* to, Lanes lanes) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    const Ints values = hn::Add(Ints{_mm512_cvtps_epi32(steps.raw)}, zero_point);
+    store(kLaneBytes, hn::Vec<decltype(kLaneBytes)>{_mm512_cvtsepi32_epi8(values.raw)}, to, lanes);
+#else
+    constexpr hn::RebindToSigned<decltype(kLaneBytes)> kSigned;
+    store(kSigned, hn::DemoteTo(kSigned, hn::Add(hn::NearestInt(steps), zero_point)), to, lanes);
+#endif
+  }
+
   THIMBLE_INLINE static Ints multiply_add_pairs(Ints inputs, Ints weights, Ints sums) {
     const hn::ScalableTag<int16_t> halves;
     return hn::Add(sums, hn::WidenMulPairwiseAdd(kInts, hn::BitCast(halves, inputs), hn::BitCast(halves, weights)));

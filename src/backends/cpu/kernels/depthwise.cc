@@ -1,124 +1,213 @@
-// Depthwise convolution: a vector of channels for a run of pixels at a time, so that neighbours share their loads.
+// Depthwise convolution, a vector of channels at a time.
 #include "backends/cpu/kernels/arithmetic.h"
 #include "base/os.h"
 
 namespace thimble::cpu::THIMBLE_ISA {
 namespace {
 
-constexpr int kRun = 8;
-
-// One output row's work.
-struct Row {
+// Some output rows' work. Results are only clamped; the rest of a float epilogue is a pass of its own.
+struct Job {
   const DepthwiseLayer* layer;
-  const TapRow* taps;
-  const TapRow* taps_end;
-  uint32_t* masks;
-  int width;  // of the tap rows
+  const std::byte* const* inputs;  // for each output row, a row for each part and plane
+  int rows;
+  int width;  // of those
   int pad_before;
-  Place place;
+  std::byte* output;
+  // The weights move up by this many bits from one row to the next, when the rows share their staged input.
+  int weight_shift;
 };
 
-// Bit i is set if column `start + i * step` is in the row.
-THIMBLE_INLINE uint32_t columns_inside(int start, int step, int count, int width) {
-  if (start >= 0 && start + int64_t{count - 1} * step < width) return UINT32_MAX;
-  uint32_t mask = 0;
-  THIMBLE_KEEP_LOOP
-  for (int index = 0; index < count; ++index) {
-    mask |= static_cast<uint32_t>(static_cast<uint64_t>(start + int64_t{index} * step) < static_cast<uint64_t>(width))
-            << index;
-  }
-  return mask;
+THIMBLE_INLINE size_t tap_bytes(const Layer& layer) {
+  return 4 * round_up<size_t>(layer.out_channels, kChannelGranule);
 }
 
-// With kTaps of 1 it takes any window, a tap at a time, and `Lanes` may be size_t for fewer channels than a vector's.
-// Otherwise a dilated window has stride 1, and a run takes pixels that far apart.
-template <class Arithmetic, int kTaps, int kStride, class Lanes = Whole>
-[[gnu::noinline]] void convolve_row(const Row& row) {
+// Calls body(channel) for each vector. The last overlaps the one before, if there is one.
+template <class Body>
+THIMBLE_INLINE void for_channels(int channels, const Body& body) {
+  THIMBLE_KEEP_LOOP
+  for (int next = 0; next < channels; next += kLanes)
+    body(static_cast<size_t>(std::max(0, std::min(next, channels - kLanes))));
+}
+
+// Slides along each row with the weights in registers. Each input is loaded once, and adds to all the sums that it is
+// part of. A dilated window has stride 1, and takes a pass for each phase.
+template <class Arithmetic, class Writer, int kRows, int kTaps, int kStride, class Lanes>
+THIMBLE_INLINE void slide_with(const Job& job, Lanes lanes) {
   using Vector = typename Arithmetic::Vector;
   constexpr auto kTag = Arithmetic::kTag;
-  constexpr int kColumns = (kRun - 1) * kStride + kTaps;
-  const DepthwiseLayer& layer = *row.layer;
-  const Sweep& x = layer.x;
+  constexpr int kOpen = (kTaps - 1) / kStride + 1;
+  const DepthwiseLayer& layer = *job.layer;
   const int channels = layer.out_channels;
-  const int spacing = kTaps == 1 ? 1 : x.dilation;
-  const int column_step = kTaps == 1 ? x.stride : x.dilation;
-  const int tap_groups = kTaps == 1 ? x.taps : 1;
   const ptrdiff_t pixel_bytes = ptrdiff_t{4} * channels;
-  const ptrdiff_t column_bytes = pixel_bytes * column_step;
-  const size_t tap_bytes = 4 * round_up<size_t>(channels, kChannelGranule);
+  const ptrdiff_t output_bytes = channels * static_cast<ptrdiff_t>(Arithmetic::kElementSize);
+  const int dilation = layer.x.dilation;
+  const ptrdiff_t column_step = pixel_bytes * dilation;
+  const ptrdiff_t output_step = output_bytes * dilation;
+  const size_t input_end = job.width * pixel_bytes;
+  const ptrdiff_t output_end = layer.x.output * output_bytes;
+  const int phases = std::min(dilation, layer.x.output);
 
-  for (int phase = 0; phase < std::min(spacing, x.output); ++phase) {
-    const int count = spacing == 1 ? x.output : ceil_div(x.output - phase, spacing);
-    for (int done = 0; done < count; done += kRun) {
-      const int first = phase + done * spacing;
-      const int start = first * x.stride - row.pad_before;
+  for_channels(channels, [&](size_t channel) THIMBLE_LAMBDA {
+    Vector weights[kRows][kTaps];
+    THIMBLE_UNROLL
+    for (int tap = 0; tap < kRows * kTaps; ++tap) {
+      weights[tap / kTaps][tap % kTaps] = load(kTag, layer.weights + tap * tap_bytes(layer) + 4 * channel);
+    }
+    const Vector bias = load(kTag, static_cast<const int32_t*>(layer.epilogue.bias) + channel);
+    const Writer write(layer.epilogue, channel);
+    std::byte* output = job.output + channel * Arithmetic::kElementSize;
+
+    THIMBLE_KEEP_LOOP
+    for (int row = 0; row < job.rows; ++row, output += output_end) {
+      const std::byte* inputs[kRows];
+      THIMBLE_UNROLL
+      for (int index = 0; index < kRows; ++index) inputs[index] = job.inputs[row * kRows + index] + 4 * channel;
       THIMBLE_KEEP_LOOP
-      for (int group = 0; group < tap_groups; ++group) {
-        row.masks[group] = columns_inside(start + group * x.dilation, column_step, kColumns, row.width);
-      }
-      Place place = row.place + first;
-      place.output_step *= spacing;
-      place.residual_step *= spacing;
-
-      THIMBLE_KEEP_LOOP
-      for (int next = 0; next < channels; next += kLanes) {
-        // The last vector overlaps the one before.
-        const int channel = std::max(0, std::min(next, channels - kLanes));
-        const int here = std::min(kLanes, channels - channel);
-        Lanes lanes = {};
-        if constexpr (!std::is_same_v<Lanes, Whole>) lanes = here;
-        Vector sums[1][kRun];
-        const Vector bias = load(kTag, static_cast<const int32_t*>(layer.epilogue.bias) + channel);
-        for_sums(sums[0], [&](Vector& sum) THIMBLE_LAMBDA { sum = bias; });
-
+      for (int phase = 0; phase < phases; ++phase) {
+        // Newest first. Both offsets start before the row.
+        Vector sums[kOpen];
+        for_sums(sums, [&](Vector& sum) THIMBLE_LAMBDA { sum = bias; });
+        ptrdiff_t from = (phase - job.pad_before) * pixel_bytes;
         THIMBLE_KEEP_LOOP
-        for (int group = 0; group < tap_groups; ++group) {
-          const uint32_t mask = row.masks[group];
-          const ptrdiff_t offset = (start + group * x.dilation) * pixel_bytes + ptrdiff_t{4} * channel;
-          THIMBLE_KEEP_LOOP
-          for (const TapRow* tap = row.taps; tap != row.taps_end; ++tap) {
-            Vector weights[kTaps];
+        for (ptrdiff_t to = phase * output_bytes - (kOpen - 1) * output_step; to < output_end; to += output_step) {
+          THIMBLE_UNROLL
+          for (int column = 0; column < kStride; ++column, from += column_step) {
+            if ((Arithmetic::kDepth == 1 || column > 0) && static_cast<size_t>(from) >= input_end) [[unlikely]]
+              continue;
             THIMBLE_UNROLL
-            for (int index = 0; index < kTaps; ++index) {
-              weights[index] = load(kTag, tap->weights + (group + index) * tap_bytes + size_t{4} * channel);
-            }
-            // An integer, as it passes through the padding.
-            uintptr_t address = reinterpret_cast<uintptr_t>(tap->input) + offset;
-            THIMBLE_UNROLL
-            for (int column = 0; column < kColumns; ++column, address += column_bytes) {
-              if (((mask >> column) & 1) == 0) [[unlikely]]
-                continue;
-              const Vector input = load(kTag, reinterpret_cast<const void*>(address), lanes);
+            for (int index = 0; index < kRows; ++index) {
+              const Vector input = load(kTag, inputs[index] + from);
               THIMBLE_UNROLL
-              for (int index = 0; index < kTaps; ++index) {
-                const int pixel = (column - index) / kStride;
-                if (column >= index && (column - index) % kStride == 0 && pixel < kRun) {
-                  sums[0][pixel] = Arithmetic::multiply_add(input, weights[index], sums[0][pixel]);
-                }
+              for (int tap = column; tap < kTaps; tap += kStride) {
+                sums[tap / kStride] = Arithmetic::multiply_add(input, weights[index][tap], sums[tap / kStride]);
               }
             }
           }
+          Vector oldest = bias;
+          for_sums(sums, [&](Vector& sum) THIMBLE_LAMBDA { std::swap(sum, oldest); });
+          if (to >= 0) [[likely]] write(oldest, output + to, lanes);
         }
-        finish_tile<Arithmetic>(sums, layer.epilogue, place, std::min(kRun, count - done), channel, here);
       }
+      if constexpr (Arithmetic::kDepth == 4 && kTaps == 3) {
+        for (auto& line : weights)
+          for_sums(line, [&](Ints& word) THIMBLE_LAMBDA { word = hn::ShiftLeftSame(word, job.weight_shift); });
+      }
+    }
+  });
+}
+
+template <class Arithmetic, int kRows, int kTaps, int kStride>
+[[gnu::noinline]] void slide(const Job& job) {
+  using Writer = typename Arithmetic::Writer;
+  if constexpr (kHasMasks && Arithmetic::kDepth > 1) {
+    const size_t channels = job.layer->out_channels;
+    if (channels < kLanes) return slide_with<Arithmetic, Writer, kRows, kTaps, kStride>(job, channels);
+    if (job.layer->epilogue.only_saturates) return slide_with<Arithmetic, typename Arithmetic::Saturator, kRows, kTaps, kStride>(job, Whole());
+  }
+  slide_with<Arithmetic, Writer, kRows, kTaps, kStride>(job, Whole());
+}
+
+// Any window, a few pixels at a time. `Lanes` is size_t for fewer channels than a vector's.
+template <class Arithmetic, class Lanes>
+[[gnu::noinline]] void gather(const Job& job) {
+  using Vector = typename Arithmetic::Vector;
+  constexpr auto kTag = Arithmetic::kTag;
+  constexpr int kRun = 6;
+  const DepthwiseLayer& layer = *job.layer;
+  const Sweep& x = layer.x;
+  const size_t channels = layer.out_channels;
+  const size_t pixel_bytes = 4 * channels;
+  const size_t column_step = pixel_bytes * x.stride;
+  const size_t output_step = channels * Arithmetic::kElementSize;
+  const size_t input_end = job.width * pixel_bytes;
+  const int tap_rows = layer.parts * layer.planes;
+  Lanes lanes = {};
+  if constexpr (!std::is_same_v<Lanes, Whole>) lanes = channels;
+
+  for (int row = 0; row < job.rows; ++row) {
+    for (int first = 0; first < x.output; first += kRun) {
+      std::byte* output = job.output + (static_cast<size_t>(row) * x.output + first) * output_step;
+      for_channels(layer.out_channels, [&](size_t channel) THIMBLE_LAMBDA {
+        Vector sums[kRun];
+        const Vector bias = load(kTag, static_cast<const int32_t*>(layer.epilogue.bias) + channel);
+        for_sums(sums, [&](Vector& sum) THIMBLE_LAMBDA { sum = bias; });
+        const std::byte* weights = layer.weights + 4 * channel;
+        THIMBLE_KEEP_LOOP
+        for (int index = 0; index < tap_rows; ++index) {
+          const std::byte* input = job.inputs[row * tap_rows + index] + 4 * channel;
+          THIMBLE_KEEP_LOOP
+          for (int tap = 0; tap < x.taps; ++tap, weights += tap_bytes(layer)) {
+            const Vector weight = load(kTag, weights);
+            // It wraps around in the padding before the row.
+            size_t from = (first * x.stride + tap * x.dilation - job.pad_before) * pixel_bytes;
+            for_sums(sums, [&](Vector& sum) THIMBLE_LAMBDA {
+              if (from < input_end) sum = Arithmetic::multiply_add(load(kTag, input + from, lanes), weight, sum);
+              from += column_step;
+            });
+          }
+        }
+        const typename Arithmetic::Writer write(layer.epilogue, channel);
+        for_pixels(sums, x.output - first, output + channel * Arithmetic::kElementSize, output_step,
+                   [&](Vector& sum, std::byte* to) THIMBLE_LAMBDA { write(sum, to, lanes); });
+      });
     }
   }
 }
 
-using RowFunction = void (*)(const Row&);
+using Function = void (*)(const Job&);
+
+// For square windows of this many taps.
+template <class Arithmetic, int kTaps>
+Function choose_slide(const DepthwiseLayer& layer) {
+  constexpr int kPlanes = ceil_div(kTaps, Arithmetic::kDepth);
+  const bool is_dense = layer.x.stride == 1;
+  if (layer.x.taps != kTaps || !(is_dense || (layer.x.stride == 2 && layer.x.dilation == 1))) return nullptr;
+  if (layer.parts * layer.planes == kPlanes) {
+    return is_dense ? slide<Arithmetic, kPlanes, kTaps, 1> : slide<Arithmetic, kPlanes, kTaps, 2>;
+  }
+  if constexpr (Arithmetic::kDepth == 4) {
+    if (layer.parts * layer.planes == 2 * kPlanes) {
+      return is_dense ? slide<Arithmetic, 2 * kPlanes, kTaps, 1> : slide<Arithmetic, 2 * kPlanes, kTaps, 2>;
+    }
+  }
+  return nullptr;
+}
+
+// Null if only `gather` will do. Staged rows have room after them, and others must not be read past their end.
+template <class Arithmetic>
+Function choose_slide(const DepthwiseLayer& layer) {
+  if (layer.out_channels < kLanes && !(kHasMasks && Arithmetic::kDepth > 1)) return nullptr;
+  const Function small = choose_slide<Arithmetic, 3>(layer);
+  return small != nullptr ? small : choose_slide<Arithmetic, 5>(layer);
+}
 
 template <class Arithmetic>
-RowFunction choose_row_function(const DepthwiseLayer& layer) {
-  // Staged rows have room after them.
-  if constexpr (Arithmetic::kDepth == 1) {
-    if (layer.out_channels < kLanes) return convolve_row<Arithmetic, 1, 1, size_t>;
+Function choose_gather(const DepthwiseLayer& layer) {
+  return layer.out_channels < kLanes ? gather<Arithmetic, size_t> : gather<Arithmetic, Whole>;
+}
+
+const std::byte* input_row(const DepthwiseLayer& layer, const Band& band, int out, int tap) {
+  const int at = layer.y.position(out, tap);
+  return layer.y.is_inside(at) ? band.input[at] : layer.zero_row;
+}
+
+void finish_in_place(const DepthwiseLayer& layer, const Place& start, size_t pixels) {
+  constexpr int kRun = 4;
+  for (size_t pixel = 0; pixel < pixels; pixel += kRun) {
+    const Place place = start + pixel;
+    const int count = static_cast<int>(std::min<size_t>(kRun, pixels - pixel));
+    THIMBLE_KEEP_LOOP
+    for (int channel = 0; channel < layer.out_channels; channel += kLanes) {
+      const int lanes = std::min(kLanes, layer.out_channels - channel);
+      Floats sums[1][kRun];
+      for_sums(sums[0], [](Floats& sum) THIMBLE_LAMBDA { sum = splat(0); });
+      for_pixels(sums[0], count, place.output + size_t{4} * channel, place.output_step,
+                 [&](Floats& sum, std::byte* from) THIMBLE_LAMBDA {
+                   sum = lanes == kLanes ? load(kFloats, from) : load(kFloats, from, static_cast<size_t>(lanes));
+                 });
+      finish_tile<FloatArithmetic>(sums, layer.epilogue, place, count, channel, lanes);
+    }
   }
-  const Sweep& x = layer.x;
-  if (x.stride == 1 && x.taps == 3) return convolve_row<Arithmetic, 3, 1>;
-  if (x.stride == 1 && x.taps == 5) return convolve_row<Arithmetic, 5, 1>;
-  if (x.stride == 2 && x.dilation == 1 && x.taps == 3) return convolve_row<Arithmetic, 3, 2>;
-  if (x.stride == 2 && x.dilation == 1 && x.taps == 5) return convolve_row<Arithmetic, 5, 2>;
-  return convolve_row<Arithmetic, 1, 1>;
 }
 
 // Makes each element of the rows one byte or half of a word.
@@ -141,59 +230,57 @@ void stage_plane(const DepthwiseLayer& layer, const std::byte* const (&rows)[Sta
   fill(Stager::kTag, stager.padding(), to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
 }
 
-template <class Arithmetic>
-void convolve(const DepthwiseLayer& layer, const Band& band) {
-  constexpr bool kIsStaged = Arithmetic::kDepth > 1;
-  const Sweep& y = layer.y;
-  const RowFunction function = choose_row_function<Arithmetic>(layer);
-  auto* taps = reinterpret_cast<TapRow*>(band.scratch);
-  const size_t tap_rows = static_cast<size_t>(layer.parts) * layer.planes;
-  const size_t tap_row_bytes = 4 * round_up<size_t>(layer.out_channels, kChannelGranule) * layer.x.taps;
-  std::byte* planes = band.scratch + round_up(tap_rows * sizeof(TapRow) + size_t{4} * layer.x.taps, os::kAlignment);
-  const size_t plane_bytes =
-      round_up(size_t{4} * layer.padded_width * layer.in_channels + kStagingSlack, os::kAlignment);
-  Row row = {&layer,
-             taps,
-             taps + tap_rows,
-             reinterpret_cast<uint32_t*>(taps + tap_rows),
-             kIsStaged ? layer.padded_width : layer.x.input,
-             kIsStaged ? 0 : layer.x.pad_before,
-             place_of(layer, band, Arithmetic::kElementSize)};
-  for (size_t index = 0; kIsStaged && index < tap_rows; ++index) {
-    taps[index] = {planes + index % layer.planes * plane_bytes, layer.weights + index * tap_row_bytes};
-  }
-
-  for (int out = band.rows.first; out < band.rows.end; ++out, row.place = row.place + layer.x.output) {
-    if constexpr (kIsStaged) {
-      for (int plane = 0; plane < layer.planes; ++plane) {
-        const std::byte* rows[Stager::kDepth];
-        for (int index = 0, tap = plane * Stager::kDepth; index < Stager::kDepth; ++index, ++tap) {
-          // Past the last tap the weights are zero, and reading that one again costs least.
-          const int at = y.position(out, std::min(tap, y.taps - 1));
-          rows[index] = y.is_inside(at) ? band.input[at] : layer.zero_row;
-        }
-        stage_plane(layer, rows, planes + plane * plane_bytes);
-      }
-    } else {
-      TapRow* end = taps;
-      for (int tap = 0; tap < y.taps; ++tap) {
-        const int at = y.position(out, tap);
-        if (y.is_inside(at)) *end++ = {band.input[at], layer.weights + tap * tap_row_bytes};
-      }
-      row.taps_end = end;
-    }
-    function(row);
-  }
-}
-
 }  // namespace
 
-void depthwise_f32(const Layer& layer, const Band& band) {
-  convolve<FloatArithmetic>(static_cast<const DepthwiseLayer&>(layer), band);
+void depthwise_f32(const Layer& base, const Band& band) {
+  const auto& layer = static_cast<const DepthwiseLayer&>(base);
+  const Epilogue& epilogue = layer.epilogue;
+  Function function = choose_slide<FloatArithmetic>(layer);
+  if (function == nullptr) function = choose_gather<FloatArithmetic>(layer);
+  auto** inputs = reinterpret_cast<const std::byte**>(band.scratch);
+  Place place = place_of(layer, band, sizeof(float));
+  for (int first = band.rows.first; first < band.rows.end; first += DepthwiseLayer::kRowsAtOnce) {
+    const int rows = std::min(DepthwiseLayer::kRowsAtOnce, band.rows.end - first);
+    for (int row = 0, index = 0; row < rows; ++row) {
+      for (int tap = 0; tap < layer.planes; ++tap) inputs[index++] = input_row(layer, band, first + row, tap);
+    }
+    function({&layer, inputs, rows, layer.x.input, layer.x.pad_before, place.output, 0});
+    const size_t pixels = static_cast<size_t>(rows) * layer.x.output;
+    if (epilogue.residual != nullptr || epilogue.slopes != nullptr || epilogue.hard_swish)
+      finish_in_place(layer, place, pixels);
+    place = place + pixels;
+  }
 }
 
-void depthwise_q8(const Layer& layer, const Band& band) {
-  convolve<DotArithmetic>(static_cast<const DepthwiseLayer&>(layer), band);
+void depthwise_q8(const Layer& base, const Band& band) {
+  const auto& layer = static_cast<const DepthwiseLayer&>(base);
+  const Sweep& y = layer.y;
+  Function function = choose_slide<DotArithmetic>(layer);
+  // A word's fourth byte is then the row that the next output needs.
+  const bool shares_rows =
+      Stager::kDepth == 4 && function != nullptr && layer.x.taps == 3 && y.taps == 3 && y.stride == y.dilation;
+  if (function == nullptr) function = choose_gather<DotArithmetic>(layer);
+  auto** inputs = reinterpret_cast<const std::byte**>(band.scratch);
+  std::byte* planes = band.scratch + layer.pointer_bytes();
+  const size_t plane_bytes =
+      round_up(size_t{4} * layer.padded_width * layer.in_channels + kStagingSlack, os::kAlignment);
+  for (int index = 0; index < 2 * layer.parts; ++index) {
+    for (int plane = 0; plane < layer.planes; ++plane)
+      inputs[index * layer.planes + plane] = planes + plane * plane_bytes;
+  }
+
+  for (int first = band.rows.first, rows = 0; first < band.rows.end; first += rows) {
+    rows = shares_rows && first + 1 < band.rows.end ? 2 : 1;
+    for (int plane = 0, tap = 0; plane < layer.planes; ++plane) {
+      const std::byte* sources[Stager::kDepth];
+      // Past the last tap the weights are zero, and reading that one again costs least.
+      for (const std::byte*& source : sources)
+        source = input_row(layer, band, first, std::min(tap++, y.taps + rows - 2));
+      stage_plane(layer, sources, planes + plane * plane_bytes);
+    }
+    function({&layer, inputs, rows, layer.padded_width, 0,
+              band.output + (first - band.rows.first) * layer.out_row_bytes, 8});
+  }
 }
 
 }  // namespace thimble::cpu::THIMBLE_ISA
