@@ -11,7 +11,7 @@ constexpr size_t kRingBytes = 96 << 10;
 // A tensor smaller than this is in the cache anyway.
 constexpr size_t kLargeTensorBytes = 128 << 10;
 // Fewer pixels than this in a band leave too many tiles half empty.
-constexpr int kBandPixels = 48;
+constexpr int kBandPixels = 120;
 // Threads both compute the rows at their border. This is the most that may cost.
 constexpr float kMaxRepeatedWork = 1.06F;
 

@@ -16,7 +16,7 @@ constexpr int kTilePixels = kLanes == 16       ? 8
                             : kRegisters == 32 ? (Arithmetic::kDepth == 2 ? 4 : 6)
                                                : 2;
 // Pixels are taken in blocks, whose windows stay in the cache while all the panels go by.
-constexpr int kBlockTiles = 8;
+constexpr int kBlockTiles = 12;
 constexpr int kMaxBlockPixels = 8 * kBlockTiles;
 
 struct Block {
@@ -24,8 +24,9 @@ struct Block {
   size_t panel_bytes;
   Place place;
   int pixels;
-  const std::byte* windows[kMaxBlockPixels + 8];  // past the last pixel, a tile's worth of copies of it
-  int32_t excesses[kMaxBlockPixels + 8];          // ConvLayer::weight_excess times the window's sum
+  size_t group_offset;  // from each window to the present group's channels
+  const std::byte* windows[kMaxBlockPixels];
+  int32_t excesses[kMaxBlockPixels];          // ConvLayer::weight_excess times the window's sum
 };
 
 // Some adjacent panels.
@@ -61,15 +62,16 @@ template <class Arithmetic, int kPixels, int kPanels>
       }
     }
 
-    const std::byte* windows[kPixels];
-    THIMBLE_UNROLL
-    for (int row = 0; row < kPixels; ++row) windows[row] = block.windows[pixel + row];
+    
     const std::byte* weights = columns.weights;
     const size_t panel_bytes = block.panel_bytes;
     const size_t* segment = layer.segments.data();
     THIMBLE_KEEP_LOOP
     do {
-      size_t at = *segment;
+      const std::byte* windows[kPixels];
+      THIMBLE_UNROLL
+      for (int row = 0; row < kPixels; ++row) windows[row] = block.windows[pixel + row];
+      size_t at = *segment + block.group_offset;
       const size_t segment_end = at + size_t{4} * layer.segment_words;
       THIMBLE_KEEP_LOOP
       do {
@@ -91,24 +93,29 @@ template <class Arithmetic, int kPixels, int kPanels>
         }
         weights += kPanelRowBytes;
         at += sizeof(Word);
+ THIMBLE_OPAQUE(at);
       } while (at != segment_end);
     } while (++segment != layer.segments.data() + layer.segments.size());
-    finish_tile<Arithmetic>(sums, layer.epilogue, block.place + pixel, end - pixel, columns.channel, columns.channels);
+    finish_tile<Arithmetic>(sums, layer.epilogue, block.place + pixel, kPixels, columns.channel, columns.channels);
   }
 }
 
 template <class Arithmetic, int kPanels>
 void multiply_columns(const Block& block, const Columns& columns) {
   constexpr int kPixels = kTilePixels<Arithmetic>;
-  // A lone tile of one pixel takes about as long as three pixels of a full one.
-  constexpr int kFew = kLanes == 16 ? 4 : 2;
-  const int spare = block.pixels % kPixels <= kFew ? block.pixels % kPixels : 0;
-  const int bulk = block.pixels - spare;
-  if (bulk > 0) multiply_tiles<Arithmetic, kPixels, kPanels>(block, columns, 0, bulk);
-  if constexpr (kLanes == 16) {
-    if (spare > 1) return multiply_tiles<Arithmetic, kFew, kPanels>(block, columns, bulk, block.pixels);
+  const int end = block.pixels;
+  int done = end - end % kPixels;
+  if (done > 0) multiply_tiles<Arithmetic, kPixels, kPanels>(block, columns, 0, done);
+  // A last tile may overlap the one before. One of a lone pixel takes about as long as three pixels of a full one.
+  if constexpr (constexpr int kHalf = kPixels / 2; kLanes == 16) {
+    for (; end - done > 1 && end >= kHalf; done += kHalf) {
+      const int first = std::min(done, end - kHalf);
+      multiply_tiles<Arithmetic, kHalf, kPanels>(block, columns, first, first + kHalf);
+    }
+  } else if (end - done > 1 && done > 0) {
+    return multiply_tiles<Arithmetic, kPixels, kPanels>(block, columns, end - kPixels, end);
   }
-  if (spare > 0) multiply_tiles<Arithmetic, 1, kPanels>(block, columns, bulk, block.pixels);
+  if (done < end) multiply_tiles<Arithmetic, 1, kPanels>(block, columns, done, end);
 }
 
 [[maybe_unused]] void sum_windows(Block& block) {
@@ -118,7 +125,7 @@ void multiply_columns(const Block& block, const Columns& columns) {
   for (int pixel = 0; pixel < block.pixels; ++pixel) {
     Ints sums = hn::Zero(kInts);
     for (const size_t segment : layer.segments) {
-      const std::byte* run = block.windows[pixel] + segment;
+      const std::byte* run = block.windows[pixel] + block.group_offset + segment;
       for_vectors<4 * kLanes>(layer.segment_length, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
         sums = DotArithmetic::multiply_add(hn::BitCast(kInts, load(kBytes, run + index, lanes)), ones, sums);
       });
@@ -134,12 +141,9 @@ void multiply_block(Block& block, Range channels) {
   const int group_outputs = layer.group_outputs;
   const size_t group_bytes = static_cast<size_t>(layer.group_inputs) * (4 / Arithmetic::kDepth);
   const std::byte* weights = layer.weights + channels.first / kPanelWidth * block.panel_bytes;
-  std::fill_n(block.windows + block.pixels, 8, block.windows[block.pixels - 1]);
+  
   for (int group = 0; group < layer.groups; ++group) {
-    if (group > 0) {
-      THIMBLE_KEEP_LOOP
-      for (int pixel = 0; pixel < block.pixels + 8; ++pixel) block.windows[pixel] += group_bytes;
-    }
+    block.group_offset = group * group_bytes;
     if constexpr (Arithmetic::kDepth == 4) {
       if (layer.weight_excess != 0) sum_windows(block);
     }
@@ -192,7 +196,7 @@ void stage_rows(const ConvLayer& layer, const Band& band, int first, int count) 
 
 template <class Arithmetic>
 void convolve(const ConvLayer& layer, const Band& band) {
-  constexpr int kBlockPixels = kTilePixels<Arithmetic> * kBlockTiles;
+  constexpr size_t kPixels = kTilePixels<Arithmetic>;
   const Sweep& y = layer.y;
   const size_t pixel_bytes = static_cast<size_t>(layer.in_channels) * (4 / Arithmetic::kDepth);
   const size_t window_step = pixel_bytes * layer.x.stride;
@@ -208,18 +212,21 @@ void convolve(const ConvLayer& layer, const Band& band) {
       rows = std::min(rows, layer.staged_rows);
       stage_rows<Arithmetic>(layer, band, y.position(first), (rows - 1) * y.stride + y.extent());
     }
+    // Even blocks, so that the last is not a few pixels that read all the weights again.
+    const size_t tiles = ceil_div(static_cast<size_t>(rows) * layer.x.output, kPixels);
+    const auto block_pixels = static_cast<int>(kPixels * (tiles <= kBlockTiles ? tiles : ceil_div(tiles, ceil_div<size_t>(tiles, kBlockTiles))));
     for (int row = 0; row < rows; ++row) {
       const std::byte* window =
           layer.staged_rows != 0 ? band.scratch + static_cast<size_t>(row) * y.stride * layer.padded_width * pixel_bytes
                                  : band.input[y.position(first + row)];
       for (int left = layer.x.output; left > 0;) {
-        const int count = std::min(left, kBlockPixels - block.pixels);
+        const int count = std::min(left, block_pixels - block.pixels);
         const std::byte** windows = block.windows + block.pixels;
         THIMBLE_KEEP_LOOP
         for (int index = 0; index < count; ++index, window += window_step) windows[index] = window;
         left -= count;
         block.pixels += count;
-        if (block.pixels == kBlockPixels) multiply_block<Arithmetic>(block, band.channels);
+        if (block.pixels == block_pixels) multiply_block<Arithmetic>(block, band.channels);
       }
     }
     if (block.pixels > 0) multiply_block<Arithmetic>(block, band.channels);

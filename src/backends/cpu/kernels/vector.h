@@ -11,6 +11,8 @@ static_assert((HWY_STATIC_TARGET & (THIMBLE_HIGHWAY_TARGET)) != 0, "the flags do
 
 #define THIMBLE_INLINE [[gnu::always_inline]] inline
 #define THIMBLE_LAMBDA __attribute__((always_inline))
+// Keeps one index for many rows, where the compiler would give each row a pointer of its own to set up and advance.
+#define THIMBLE_OPAQUE(index) __asm__("" : "+r"(index))
 #if defined(__clang__)
 #define THIMBLE_UNROLL _Pragma("unroll")
 #define THIMBLE_KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
