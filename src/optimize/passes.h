@@ -14,6 +14,7 @@ Value sink_squeeze(Rewriter& rewriter, const GraphNode& node);
 Value fold_padding(Rewriter& rewriter, const GraphNode& node);
 Value fold_affine(Rewriter& rewriter, const GraphNode& node);
 Value fuse_clamp(Rewriter& rewriter, const GraphNode& node);
+Value mix_pooled_branch(Rewriter& rewriter, const GraphNode& node);
 Value find_activation(Rewriter& rewriter, const GraphNode& node);
 
 }  // namespace thimble

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "ops/conv.h"
+#include "ops/resize.h"
 #include "optimize/optimize.h"
 #include "support/runner.h"
 
@@ -71,6 +72,19 @@ TEST_CASE("a bias and a ReLU reach a convolution through a squeeze") {
     const Value line = builder.squeeze(conv(builder, builder.slice(inputs[0], 1, 0, 2)), {1});
     return Values{builder.clamp(builder.add(wavy({1, 1, 4}).as_constant(builder), line), 0, 6)};
   });
+}
+
+TEST_CASE("a pooled branch is mixed before it is stretched, on either side of a concatenation") {
+  for (const bool is_first : {true, false}) {
+    check_optimized("Reduce Conv Conv Conv Shape Resize Reshape Binary", [=](Builder& builder, const Values& inputs) {
+      const auto mix = [&](Value x, int64_t from, int64_t to) {
+        return builder.emit(Op::kConv, ConvAttrs{.clamp = {0, 6}}, {x, wavy({to, 1, 1, from}).as_constant(builder), wavy({to}).as_constant(builder)});
+      };
+      const Value pooled = mix(builder.reduce(ReduceFn::kMean, inputs[0], builder.ints({1}), true), 4, 3);
+      const Value stretched = builder.emit(Op::kResize, ResizeAttrs{ResizeMode::kBilinear}, {pooled, builder.ints({4, 4})});
+      return Values{mix(builder.concat(is_first ? Values{stretched, inputs[0]} : Values{inputs[0], stretched}, 3), 7, 5)};
+    });
+  }
 }
 
 TEST_CASE("swish and hard swish are found, and their look-alikes are left") {
