@@ -143,6 +143,11 @@ Status evaluate_cast(const Node& node, Workspace& workspace) {
   const Tensor& x = node.input(0);
   const Tensor& output = node.output();
   if (x.same_encoding(output)) return evaluate_view(node, workspace);
+  // Whole models are stored this way, and opening one widens every weight.
+  if (x.type == DType::kFloat16 && output.type == DType::kFloat32) {
+    std::transform(x.as<uint16_t>(), x.as<uint16_t>() + x.elements(), output.as<float>(), from_float16);
+    return {};
+  }
   const bool is_exact = !x.is_fractional() && !output.is_fractional();
   for (int64_t i = 0, count = x.elements(); i < count; ++i) {
     if (is_exact) {

@@ -5,13 +5,15 @@ namespace {
 
 constexpr int kMaxLayers = 8;
 // What a chain may keep in a core's second-level cache: its rings and weights.
-constexpr size_t kCacheBytes = 640 << 10;
+constexpr size_t kCacheBytes = 320 << 10;
 // Rings are made this large, if that takes no more than the above.
 constexpr size_t kRingBytes = 96 << 10;
 // A tensor smaller than this is in the cache anyway.
 constexpr size_t kLargeTensorBytes = 128 << 10;
 // Fewer pixels than this in a band leave too many tiles half empty.
 constexpr int kBandPixels = 120;
+// Threads share out channels rather than rows once the weights are this many times the input.
+constexpr uint64_t kWeightShare = 6;
 // Threads both compute the rows at their border. This is the most that may cost.
 constexpr float kMaxRepeatedWork = 1.06F;
 
@@ -145,7 +147,7 @@ uint64_t settle(Chain& chain, int threads) {
   chain.parts = worthwhile_threads(cycles(chain, {0, height}) * static_cast<float>(last.batch), threads);
   // Each thread reads all of what is not split.
   chain.splits_channels = chain.count == 1 && last.splits_channels && last.out_channels >= 2 * kChannelGranule &&
-                          (last.weight_bytes > 2 * last.input->bytes() || rows < chain.parts);
+                          (last.weight_bytes > kWeightShare * last.input->bytes() || rows < chain.parts);
   chain.parts = std::min(chain.parts, chain.splits_channels ? last.out_channels / kChannelGranule : rows);
 
   int band_rows = chain.count == 1 ? height : ceil_div(kBandPixels, last.x.output);
@@ -176,7 +178,7 @@ bool is_worth_joining(Chain& joined, const Chain& before, int threads) {
   if (longest > kMaxRepeatedWork * fair) return false;
   // With threads, joining also saves a wait.
   return layer.input->bytes() >= kLargeTensorBytes ||
-         (joined.parts > 1 && layer.weight_bytes <= 2 * layer.input->bytes());
+         (joined.parts > 1 && layer.weight_bytes <= kWeightShare * layer.input->bytes());
 }
 
 const Chain* feeding_chain(const Planner& planner, const Layer& layer, const Node& reader) {

@@ -3,8 +3,8 @@
 namespace thimble::cpu {
 namespace {
 
-// A few times what it costs to hand work to a spinning thread and to wait for it.
-constexpr float kCyclesPerThread = 3000;
+// About what it costs to hand work to a spinning thread and to wait for it.
+constexpr float kCyclesPerThread = 1400;
 
 }  // namespace
 
