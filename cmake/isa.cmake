@@ -12,6 +12,9 @@ foreach(architecture IN ITEMS x86_64 i386 aarch64 arm)
   check_cxx_symbol_exists(__${architecture}__ "" THIMBLE_IS_${architecture})
 endforeach()
 
+# These only add dot products to another, and so have only the kernels that use those.
+set(THIMBLE_DOT_ISAS avxvnni avx512vnni neondot)
+
 set(THIMBLE_ISAS)
 if(THIMBLE_IS_x86_64 OR THIMBLE_IS_i386)
   # Android and Apple targets assume more than SSE2.
@@ -22,8 +25,9 @@ if(THIMBLE_IS_x86_64)
   set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2)
   set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl)
   thimble_isa(avx2 HWY_AVX2 ${avx2})
+  thimble_isa(avxvnni HWY_AVX2 ${avx2} -mavxvnni -DTHIMBLE_ISA_AVXVNNI)
   thimble_isa(avx512 HWY_AVX3 ${avx512})
-  thimble_isa(avx512vnni HWY_AVX3 ${avx512} -mavx512vnni)
+  thimble_isa(avx512vnni HWY_AVX3 ${avx512} -mavx512vnni -DTHIMBLE_ISA_AVX512VNNI)
 elseif(THIMBLE_IS_aarch64)
   thimble_isa(neon HWY_ALL_NEON)
   thimble_isa(neondot HWY_ALL_NEON -march=armv8.2-a+dotprod)

@@ -22,7 +22,11 @@ set_source_files_properties(${root}/src/api/version.cc PROPERTIES COMPILE_DEFINI
 set(THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-runtime>)
 
 foreach(isa IN LISTS THIMBLE_ISAS)
-  add_library(thimble-kernels-${isa} OBJECT ${kernel_sources})
+  set(sources ${kernel_sources})
+  if(isa IN_LIST THIMBLE_DOT_ISAS)
+    list(FILTER sources INCLUDE REGEX "_dot[.]cc$")
+  endif()
+  add_library(thimble-kernels-${isa} OBJECT ${sources})
   target_link_libraries(thimble-kernels-${isa} PRIVATE thimble-internal thimble-highway)
   # Always optimized: otherwise the linker may hand an inline function with wide instructions to baseline code.
   target_compile_options(thimble-kernels-${isa} PRIVATE ${lean_flags} -O2 ${THIMBLE_ISA_FLAGS_${isa}})

@@ -16,7 +16,7 @@ CLANG_TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser() / "thimble" / "tidy"
 # Kernels are compiled once for each instruction set, and checked for just one.
-CHECKED_ISAS = ("-DTHIMBLE_ISA=avx2", "-DTHIMBLE_ISA=neondot")
+CHECKED_ISAS = ("-DTHIMBLE_ISA=avx2", "-DTHIMBLE_ISA=neon")
 
 
 @dataclass(frozen=True)

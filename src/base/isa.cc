@@ -16,10 +16,11 @@ namespace {
 constexpr bool has_all(uint32_t bits, uint32_t wanted) { return (bits & wanted) == wanted; }
 
 struct CpuidLeaf {
-  explicit CpuidLeaf(uint32_t leaf) { __get_cpuid_count(leaf, 0, &eax, &ebx, &ecx, &edx); }
+  explicit CpuidLeaf(uint32_t leaf, uint32_t part = 0) { __get_cpuid_count(leaf, part, &eax, &ebx, &ecx, &edx); }
   uint32_t eax = 0, ebx = 0, ecx = 0, edx = 0;
 };
 
+// The highest of the sets that each imply those before, which avxvnni does not.
 Isa detect() {
   const CpuidLeaf basic(1);
   if (!has_all(basic.ecx, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT)) return Isa::kSse2;
@@ -46,21 +47,41 @@ Isa detect() { return os::has_arm_neon() ? Isa::kNeon : Isa::kPortable; }
 Isa detect() { return Isa::kPortable; }
 #endif
 
+constexpr uint32_t bit_of(Isa isa) { return 1U << static_cast<uint8_t>(isa); }
+
+// A bit for each set.
+uint32_t detect_all() {
+  uint32_t sets = 2 * bit_of(detect()) - 1;
+#if defined(__x86_64__)
+  sets &= ~bit_of(Isa::kAvxVnni);
+  if ((sets & bit_of(Isa::kAvx2)) != 0 && CpuidLeaf(7).eax >= 1 && has_all(CpuidLeaf(7, 1).eax, bit_AVXVNNI))
+    sets |= bit_of(Isa::kAvxVnni);
+#endif
+  return sets;
+}
+
+Isa highest_below(int level) {
+  while (!has_isa(static_cast<Isa>(level - 1))) --level;
+  return static_cast<Isa>(level - 1);
+}
+
 }  // namespace
 
 const char* isa_name(Isa isa) {
-#define THIMBLE_X(enumerator, name, unused) #name,
+#define THIMBLE_X(enumerator, name, ...) #name,
   static constexpr char kNames[][12] = {THIMBLE_ISAS(THIMBLE_X, )};
 #undef THIMBLE_X
   return kNames[static_cast<size_t>(isa)];
 }
 
-Isa best_isa() {
+bool has_isa(Isa isa) {
   // Asking is slow in a virtual machine.
-  static constinit std::atomic<Isa> known = Isa::kCount;
-  if (known.load(std::memory_order_relaxed) == Isa::kCount) known.store(detect(), std::memory_order_relaxed);
-  return known.load(std::memory_order_relaxed);
+  static constinit std::atomic<uint32_t> known = 0;
+  if (known.load(std::memory_order_relaxed) == 0) known.store(detect_all(), std::memory_order_relaxed);
+  return (known.load(std::memory_order_relaxed) & bit_of(isa)) != 0;
 }
+
+Isa best_isa() { return highest_below(static_cast<uint8_t>(Isa::kCount)); }
 
 Status choose_isa(const char* cap, Isa& isa) {
   if (cap == nullptr) cap = os::environment("THIMBLE_MAX_ISA");
@@ -72,7 +93,7 @@ Status choose_isa(const char* cap, Isa& isa) {
   for (uint8_t level = 0; level < static_cast<uint8_t>(Isa::kCount); ++level) {
     const auto candidate = static_cast<Isa>(level);
     if (std::string_view(cap) == isa_name(candidate)) {
-      isa = std::min(candidate, best_isa());
+      isa = highest_below(level + 1);
       return {};
     }
     names.format(level == 0 ? "{}" : ", {}", {isa_name(candidate)});

@@ -18,7 +18,7 @@ void backends_command() {
   rows.clear();
   for (int index = 0; index < static_cast<int>(Isa::kCount); ++index) {
     const auto isa = static_cast<Isa>(index);
-    const char* state = isa > best_isa() ? "not on this CPU" : "available";
+    const char* state = !has_isa(isa) ? "not on this CPU" : "available";
     rows.push_back({isa_name(isa), isa == chosen ? "chosen" : state});
   }
   print("Instruction sets:");

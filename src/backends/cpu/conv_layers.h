@@ -16,7 +16,7 @@ struct DotFormat {
 
 constexpr DotFormat dot_format([[maybe_unused]] Isa isa) {
 #if defined(__x86_64__)
-  if (isa == Isa::kAvx512Vnni) return {4, 0};
+  if (isa == Isa::kAvxVnni || isa == Isa::kAvx512Vnni) return {4, 0};
 #elif defined(__aarch64__)
   if (isa == Isa::kNeonDot) return {4, 0x80};
 #endif
@@ -96,8 +96,8 @@ inline constexpr size_t kStagingSlack = 320;
 
 THIMBLE_PER_ISA(conv_f32, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(winograd_f32, void(const Layer&, const Band&))
-THIMBLE_PER_ISA(conv_q8, void(const Layer&, const Band&))
+THIMBLE_PER_DOT_ISA(conv_q8, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(depthwise_f32, void(const Layer&, const Band&))
-THIMBLE_PER_ISA(depthwise_q8, void(const Layer&, const Band&))
+THIMBLE_PER_DOT_ISA(depthwise_q8, void(const Layer&, const Band&))
 
 }  // namespace thimble::cpu

@@ -92,7 +92,7 @@ std::string Setup::name() const {
 std::vector<Setup> all_setups() {
   std::vector<Setup> setups = {{.backend = "reference", .optimize = false}};
   for (int level = 0; level <= static_cast<int>(best_isa()); ++level) {
-    setups.push_back({.isa = isa_name(static_cast<Isa>(level))});
+    if (has_isa(static_cast<Isa>(level))) setups.push_back({.isa = isa_name(static_cast<Isa>(level))});
   }
   return setups;
 }

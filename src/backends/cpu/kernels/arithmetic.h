@@ -104,10 +104,11 @@ struct DotArithmetic {
   static constexpr int kDepth = kFormat.depth;
 
   THIMBLE_INLINE static Ints multiply_add(Ints inputs, Ints weights, Ints sums) {
-#if HWY_ARCH_X86_64 && defined(__AVX512VNNI__)
+#if defined(THIMBLE_ISA_AVX512VNNI)
     // Highway keeps this instruction for CPUs that have much more besides.
-    return kDepth == 4 ? Ints{_mm512_dpbusd_epi32(sums.raw, inputs.raw, weights.raw)}
-                       : multiply_add_pairs(inputs, weights, sums);
+    return {_mm512_dpbusd_epi32(sums.raw, inputs.raw, weights.raw)};
+#elif defined(THIMBLE_ISA_AVXVNNI)
+    return {_mm256_dpbusd_avx_epi32(sums.raw, inputs.raw, weights.raw)};
 #else
     if constexpr (kDepth == 2) return multiply_add_pairs(inputs, weights, sums);
     const hn::ScalableTag<int8_t> bytes;
@@ -116,7 +117,8 @@ struct DotArithmetic {
   }
 
   struct Writer {
-    Writer(const Epilogue& epilogue, size_t channel) : scales(load(kFloats, epilogue.scales + channel)), clamp(epilogue.bounds) {}
+    Writer(const Epilogue& epilogue, size_t channel)
+        : scales(load(kFloats, epilogue.scales + channel)), clamp(epilogue.bounds) {}
     Floats steps(Ints sums) const { return hn::Mul(hn::ConvertTo(kFloats, sums), scales); }
     template <class Lanes>
     THIMBLE_INLINE void operator()(Ints sums, std::byte* to, Lanes lanes) const {
@@ -129,7 +131,9 @@ struct DotArithmetic {
   // For an epilogue that only_saturates.
   struct Saturator : Writer {
     using Writer::Writer;
-    THIMBLE_INLINE void operator()(Ints sums, std::byte* to, Whole lanes) const { saturate(steps(sums), clamp.zero_point, to, lanes); }
+    THIMBLE_INLINE void operator()(Ints sums, std::byte* to, Whole lanes) const {
+      saturate(steps(sums), clamp.zero_point, to, lanes);
+    }
   };
 
   template <int kCount, class Lanes>
@@ -168,7 +172,7 @@ struct DotArithmetic {
 #endif
   }
 
-  THIMBLE_INLINE static Ints multiply_add_pairs(Ints inputs, Ints weights, Ints sums) {
+  [[maybe_unused]] THIMBLE_INLINE static Ints multiply_add_pairs(Ints inputs, Ints weights, Ints sums) {
     const hn::ScalableTag<int16_t> halves;
     return hn::Add(sums, hn::WidenMulPairwiseAdd(kInts, hn::BitCast(halves, inputs), hn::BitCast(halves, weights)));
   }

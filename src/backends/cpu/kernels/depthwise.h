@@ -1,4 +1,6 @@
 // Depthwise convolution, a vector of channels at a time.
+#pragma once
+
 #include "backends/cpu/kernels/arithmetic.h"
 #include "base/os.h"
 
@@ -85,7 +87,8 @@ THIMBLE_INLINE void slide_with(const Job& job, Lanes lanes) {
           }
           Vector oldest = bias;
           for_sums(sums, [&](Vector& sum) THIMBLE_LAMBDA { std::swap(sum, oldest); });
-          if (to >= 0) [[likely]] write(oldest, output + to, lanes);
+          if (to >= 0) [[likely]]
+            write(oldest, output + to, lanes);
         }
       }
       if constexpr (Arithmetic::kDepth == 4 && kTaps == 3) {
@@ -102,7 +105,8 @@ template <class Arithmetic, int kRows, int kTaps, int kStride>
   if constexpr (kHasMasks && Arithmetic::kDepth > 1) {
     const size_t channels = job.layer->out_channels;
     if (channels < kLanes) return slide_with<Arithmetic, Writer, kRows, kTaps, kStride>(job, channels);
-    if (job.layer->epilogue.only_saturates) return slide_with<Arithmetic, typename Arithmetic::Saturator, kRows, kTaps, kStride>(job, Whole());
+    if (job.layer->epilogue.only_saturates)
+      return slide_with<Arithmetic, typename Arithmetic::Saturator, kRows, kTaps, kStride>(job, Whole());
   }
   slide_with<Arithmetic, Writer, kRows, kTaps, kStride>(job, Whole());
 }
@@ -186,101 +190,10 @@ Function choose_gather(const DepthwiseLayer& layer) {
   return layer.out_channels < kLanes ? gather<Arithmetic, size_t> : gather<Arithmetic, Whole>;
 }
 
-const std::byte* input_row(const DepthwiseLayer& layer, const Band& band, int out, int tap) {
+inline const std::byte* input_row(const DepthwiseLayer& layer, const Band& band, int out, int tap) {
   const int at = layer.y.position(out, tap);
   return layer.y.is_inside(at) ? band.input[at] : layer.zero_row;
 }
 
-void finish_in_place(const DepthwiseLayer& layer, const Place& start, size_t pixels) {
-  constexpr int kRun = 4;
-  for (size_t pixel = 0; pixel < pixels; pixel += kRun) {
-    const Place place = start + pixel;
-    const int count = static_cast<int>(std::min<size_t>(kRun, pixels - pixel));
-    THIMBLE_KEEP_LOOP
-    for (int channel = 0; channel < layer.out_channels; channel += kLanes) {
-      const int lanes = std::min(kLanes, layer.out_channels - channel);
-      Floats sums[1][kRun];
-      for_sums(sums[0], [](Floats& sum) THIMBLE_LAMBDA { sum = splat(0); });
-      for_pixels(sums[0], count, place.output + size_t{4} * channel, place.output_step,
-                 [&](Floats& sum, std::byte* from) THIMBLE_LAMBDA {
-                   sum = lanes == kLanes ? load(kFloats, from) : load(kFloats, from, static_cast<size_t>(lanes));
-                 });
-      finish_tile<FloatArithmetic>(sums, layer.epilogue, place, count, channel, lanes);
-    }
-  }
-}
-
-// Makes each element of the rows one byte or half of a word.
-void stage_plane(const DepthwiseLayer& layer, const std::byte* const (&rows)[Stager::kDepth], std::byte* to) {
-  const PaddedRow padded(layer);
-  const size_t pixel_bytes = size_t{4} * layer.in_channels;
-  const Stager stager(layer.input_code);
-  to = fill(Stager::kTag, stager.padding(), to, padded.before * pixel_bytes);
-  const std::byte* from[Stager::kDepth];
-  std::copy_n(rows, Stager::kDepth, from);
-  for_vectors<Stager::kStep>(padded.inside * layer.in_channels, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
-    const auto read = [&](int row) THIMBLE_LAMBDA { return stager(from[row % Stager::kDepth] + index, lanes); };
-    auto* words = reinterpret_cast<Stager::Element*>(to + 4 * index);
-    if constexpr (Stager::kDepth == 4) {
-      hn::StoreInterleaved4(read(0), read(1), read(2), read(3), Stager::kTag, words);
-    } else {
-      hn::StoreInterleaved2(read(0), read(1), Stager::kTag, words);
-    }
-  });
-  fill(Stager::kTag, stager.padding(), to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
-}
-
 }  // namespace
-
-void depthwise_f32(const Layer& base, const Band& band) {
-  const auto& layer = static_cast<const DepthwiseLayer&>(base);
-  const Epilogue& epilogue = layer.epilogue;
-  Function function = choose_slide<FloatArithmetic>(layer);
-  if (function == nullptr) function = choose_gather<FloatArithmetic>(layer);
-  auto** inputs = reinterpret_cast<const std::byte**>(band.scratch);
-  Place place = place_of(layer, band, sizeof(float));
-  for (int first = band.rows.first; first < band.rows.end; first += DepthwiseLayer::kRowsAtOnce) {
-    const int rows = std::min(DepthwiseLayer::kRowsAtOnce, band.rows.end - first);
-    for (int row = 0, index = 0; row < rows; ++row) {
-      for (int tap = 0; tap < layer.planes; ++tap) inputs[index++] = input_row(layer, band, first + row, tap);
-    }
-    function({&layer, inputs, rows, layer.x.input, layer.x.pad_before, place.output, 0});
-    const size_t pixels = static_cast<size_t>(rows) * layer.x.output;
-    if (epilogue.residual != nullptr || epilogue.slopes != nullptr || epilogue.hard_swish)
-      finish_in_place(layer, place, pixels);
-    place = place + pixels;
-  }
-}
-
-void depthwise_q8(const Layer& base, const Band& band) {
-  const auto& layer = static_cast<const DepthwiseLayer&>(base);
-  const Sweep& y = layer.y;
-  Function function = choose_slide<DotArithmetic>(layer);
-  // A word's fourth byte is then the row that the next output needs.
-  const bool shares_rows =
-      Stager::kDepth == 4 && function != nullptr && layer.x.taps == 3 && y.taps == 3 && y.stride == y.dilation;
-  if (function == nullptr) function = choose_gather<DotArithmetic>(layer);
-  auto** inputs = reinterpret_cast<const std::byte**>(band.scratch);
-  std::byte* planes = band.scratch + layer.pointer_bytes();
-  const size_t plane_bytes =
-      round_up(size_t{4} * layer.padded_width * layer.in_channels + kStagingSlack, os::kAlignment);
-  for (int index = 0; index < 2 * layer.parts; ++index) {
-    for (int plane = 0; plane < layer.planes; ++plane)
-      inputs[index * layer.planes + plane] = planes + plane * plane_bytes;
-  }
-
-  for (int first = band.rows.first, rows = 0; first < band.rows.end; first += rows) {
-    rows = shares_rows && first + 1 < band.rows.end ? 2 : 1;
-    for (int plane = 0, tap = 0; plane < layer.planes; ++plane) {
-      const std::byte* sources[Stager::kDepth];
-      // Past the last tap the weights are zero, and reading that one again costs least.
-      for (const std::byte*& source : sources)
-        source = input_row(layer, band, first, std::min(tap++, y.taps + rows - 2));
-      stage_plane(layer, sources, planes + plane * plane_bytes);
-    }
-    function({&layer, inputs, rows, layer.padded_width, 0,
-              band.output + (first - band.rows.first) * layer.out_row_bytes, 8});
-  }
-}
-
 }  // namespace thimble::cpu::THIMBLE_ISA

@@ -1,4 +1,6 @@
 // Dense and grouped convolution, as a matrix product of windows and panels of weights.
+#pragma once
+
 #include "backends/cpu/kernels/arithmetic.h"
 #include "ops/tensor.h"
 
@@ -26,7 +28,7 @@ struct Block {
   int pixels;
   size_t group_offset;  // from each window to the present group's channels
   const std::byte* windows[kMaxBlockPixels];
-  int32_t excesses[kMaxBlockPixels];          // ConvLayer::weight_excess times the window's sum
+  int32_t excesses[kMaxBlockPixels];  // ConvLayer::weight_excess times the window's sum
 };
 
 // Some adjacent panels.
@@ -62,7 +64,6 @@ template <class Arithmetic, int kPixels, int kPanels>
       }
     }
 
-    
     const std::byte* weights = columns.weights;
     const size_t panel_bytes = block.panel_bytes;
     const size_t* segment = layer.segments.data();
@@ -93,7 +94,7 @@ template <class Arithmetic, int kPixels, int kPanels>
         }
         weights += kPanelRowBytes;
         at += sizeof(Word);
- THIMBLE_OPAQUE(at);
+        THIMBLE_OPAQUE(at);
       } while (at != segment_end);
     } while (++segment != layer.segments.data() + layer.segments.size());
     finish_tile<Arithmetic>(sums, layer.epilogue, block.place + pixel, kPixels, columns.channel, columns.channels);
@@ -118,7 +119,7 @@ void multiply_columns(const Block& block, const Columns& columns) {
   if (done < end) multiply_tiles<Arithmetic, 1, kPanels>(block, columns, done, end);
 }
 
-[[maybe_unused]] void sum_windows(Block& block) {
+[[maybe_unused]] inline void sum_windows(Block& block) {
   const ConvLayer& layer = *block.layer;
   const Ints ones = hn::Set(kInts, 0x01010101);
   THIMBLE_KEEP_LOOP
@@ -141,7 +142,7 @@ void multiply_block(Block& block, Range channels) {
   const int group_outputs = layer.group_outputs;
   const size_t group_bytes = static_cast<size_t>(layer.group_inputs) * (4 / Arithmetic::kDepth);
   const std::byte* weights = layer.weights + channels.first / kPanelWidth * block.panel_bytes;
-  
+
   for (int group = 0; group < layer.groups; ++group) {
     block.group_offset = group * group_bytes;
     if constexpr (Arithmetic::kDepth == 4) {
@@ -214,7 +215,8 @@ void convolve(const ConvLayer& layer, const Band& band) {
     }
     // Even blocks, so that the last is not a few pixels that read all the weights again.
     const size_t tiles = ceil_div(static_cast<size_t>(rows) * layer.x.output, kPixels);
-    const auto block_pixels = static_cast<int>(kPixels * (tiles <= kBlockTiles ? tiles : ceil_div(tiles, ceil_div<size_t>(tiles, kBlockTiles))));
+    const auto block_pixels = static_cast<int>(
+        kPixels * (tiles <= kBlockTiles ? tiles : ceil_div(tiles, ceil_div<size_t>(tiles, kBlockTiles))));
     for (int row = 0; row < rows; ++row) {
       const std::byte* window =
           layer.staged_rows != 0 ? band.scratch + static_cast<size_t>(row) * y.stride * layer.padded_width * pixel_bytes
@@ -234,13 +236,4 @@ void convolve(const ConvLayer& layer, const Band& band) {
 }
 
 }  // namespace
-
-void conv_f32(const Layer& layer, const Band& band) {
-  convolve<FloatArithmetic>(static_cast<const ConvLayer&>(layer), band);
-}
-
-void conv_q8(const Layer& layer, const Band& band) {
-  convolve<DotArithmetic>(static_cast<const ConvLayer&>(layer), band);
-}
-
 }  // namespace thimble::cpu::THIMBLE_ISA
