@@ -14,7 +14,9 @@ bool is_float_pointwise(const Rewriter& rewriter, const GraphNode& node) {
   if (node.op != Op::kConv) return false;
   const auto attrs = node.attrs<ConvAttrs>();
   const ValueInfo& filter = rewriter.info(node.inputs[1]);
-  const auto is_plain = [](const WindowAxis& axis) { return axis.stride == 1 && axis.pad_before == 0 && axis.pad_after == 0; };
+  const auto is_plain = [](const WindowAxis& axis) {
+    return axis.stride == 1 && axis.pad_before == 0 && axis.pad_after == 0;
+  };
   return filter.constant && filter.encoding.type == DType::kFloat32 && filter.dims->size() == 4 &&
          (*filter.dims)[1] == 1 && (*filter.dims)[2] == 1 && attrs.groups == 1 && is_plain(attrs.window.y) &&
          is_plain(attrs.window.x) && rewriter.type(node.inputs[0]) == DType::kFloat32 &&
@@ -46,16 +48,18 @@ Value mix_pooled_branch(Rewriter& rewriter, const GraphNode& node) {
 
   const int64_t cut = is_first ? channels : all_channels - channels;
   const auto mix = [&](Value x, bool takes_first, Value bias) {
-    const Value filter = rewriter.slice(node.inputs[1], kChannelAxis, takes_first ? 0 : cut, takes_first ? cut : all_channels);
+    const Value filter =
+        rewriter.slice(node.inputs[1], kChannelAxis, takes_first ? 0 : cut, takes_first ? cut : all_channels);
     return rewriter.emit(Op::kConv, ConvAttrs{}, {x, filter, bias});
   };
-  const Value rest = rewriter.concat({concat->inputs.begin() + (is_first ? 1 : 0), concat->inputs.end() - (is_first ? 0 : 1)}, kChannelAxis);
+  const Value rest = rewriter.concat(
+      {concat->inputs.begin() + (is_first ? 1 : 0), concat->inputs.end() - (is_first ? 0 : 1)}, kChannelAxis);
   GraphNode resize = *rewriter.made_by(pooled, Op::kResize);
   resize.inputs[0] = mix(resize.inputs[0], is_first, Value::kAbsent);
   const Value mixed = mix(rest, !is_first, node.optional_input(2));
   // The Concat would have refused images of different sizes, which an Add might broadcast.
   const Value shape = rewriter.shape(mixed);
- const Value stretched = rewriter.reshape(rewriter.emit_again(resize, DType::kFloat32), shape);
+  const Value stretched = rewriter.reshape(rewriter.emit_again(resize, DType::kFloat32), shape);
   rewriter.set_name(node.name);
   return rewriter.emit(Op::kBinary, BinaryAttrs{BinaryFn::kAdd, node.attrs<ConvAttrs>().clamp}, {mixed, stretched});
 }

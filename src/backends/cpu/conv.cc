@@ -77,7 +77,8 @@ Status lay_out_windows(Planner& planner, const ConvGeometry& geometry, int word_
   const size_t element = 4 / word_depth;
   const bool is_padded =
       y.pad_before > 0 || x.pad_before > 0 || y.position(y.output - 1) >= y.input || layer.padded_width > x.input;
-  const bool is_words = word_depth == 1 || (word_depth == 4 && segment_length(geometry) % 4 == 0 && layer.input_code.flip == dot_format(planner.isa()).offset);
+  const bool is_words = word_depth == 1 || (word_depth == 4 && segment_length(geometry) % 4 == 0 &&
+                                            layer.input_code.flip == dot_format(planner.isa()).offset);
   if (!is_words || y.taps > 1 || is_padded) {
     layer.staged_rows = std::min(y.output, ceil_div(kStagedPixels, x.output));
     const Shape staged = {(layer.staged_rows - 1) * y.stride + y.extent(), layer.padded_width, layer.in_channels};

@@ -78,11 +78,14 @@ TEST_CASE("a pooled branch is mixed before it is stretched, on either side of a 
   for (const bool is_first : {true, false}) {
     check_optimized("Reduce Conv Conv Conv Shape Resize Reshape Binary", [=](Builder& builder, const Values& inputs) {
       const auto mix = [&](Value x, int64_t from, int64_t to) {
-        return builder.emit(Op::kConv, ConvAttrs{.clamp = {0, 6}}, {x, wavy({to, 1, 1, from}).as_constant(builder), wavy({to}).as_constant(builder)});
+        return builder.emit(Op::kConv, ConvAttrs{.clamp = {0, 6}},
+                            {x, wavy({to, 1, 1, from}).as_constant(builder), wavy({to}).as_constant(builder)});
       };
       const Value pooled = mix(builder.reduce(ReduceFn::kMean, inputs[0], builder.ints({1}), true), 4, 3);
-      const Value stretched = builder.emit(Op::kResize, ResizeAttrs{ResizeMode::kBilinear}, {pooled, builder.ints({4, 4})});
-      return Values{mix(builder.concat(is_first ? Values{stretched, inputs[0]} : Values{inputs[0], stretched}, 3), 7, 5)};
+      const Value stretched =
+          builder.emit(Op::kResize, ResizeAttrs{ResizeMode::kBilinear}, {pooled, builder.ints({4, 4})});
+      return Values{
+          mix(builder.concat(is_first ? Values{stretched, inputs[0]} : Values{inputs[0], stretched}, 3), 7, 5)};
     });
   }
 }

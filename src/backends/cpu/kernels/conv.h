@@ -11,7 +11,6 @@ constexpr int kPanelVectors = kPanelWidth / kLanes;
 constexpr size_t kPanelRowBytes = 4 * kPanelWidth;
 constexpr int kRegisters = kHasMasks || HWY_ARCH_ARM_A64 ? 32 : 16;
 // A tile's sums take three quarters of the registers, or half where multiplying needs some of its own.
-constexpr int kTilePanels = kLanes == 16 ? 3 : 1;
 template <class Arithmetic>
 constexpr int kTilePixels = kLanes == 16       ? 8
                             : kLanes == 8      ? (Arithmetic::kDepth == 2 ? 5 : 6)
@@ -38,11 +37,10 @@ struct Columns {
   int channels;
 };
 
-template <class Arithmetic, int kPixels, int kPanels>
+template <class Arithmetic, int kPixels, int kVectors>
 [[gnu::noinline]] void multiply_tiles(const Block& block, const Columns& columns, int first, int end) {
   using Vector = typename Arithmetic::Vector;
   using Word = hn::TFromV<Vector>;
-  constexpr int kVectors = kPanels * kPanelVectors;
   constexpr auto kTag = Arithmetic::kTag;
   const ConvLayer& layer = *block.layer;
   THIMBLE_KEEP_LOOP
@@ -101,22 +99,22 @@ template <class Arithmetic, int kPixels, int kPanels>
   }
 }
 
-template <class Arithmetic, int kPanels>
+template <class Arithmetic, int kVectors>
 void multiply_columns(const Block& block, const Columns& columns) {
   constexpr int kPixels = kTilePixels<Arithmetic>;
   const int end = block.pixels;
   int done = end - end % kPixels;
-  if (done > 0) multiply_tiles<Arithmetic, kPixels, kPanels>(block, columns, 0, done);
+  if (done > 0) multiply_tiles<Arithmetic, kPixels, kVectors>(block, columns, 0, done);
   // A last tile may overlap the one before. One of a lone pixel takes about as long as three pixels of a full one.
   if constexpr (constexpr int kHalf = kPixels / 2; kLanes == 16) {
     for (; end - done > 1 && end >= kHalf; done += kHalf) {
       const int first = std::min(done, end - kHalf);
-      multiply_tiles<Arithmetic, kHalf, kPanels>(block, columns, first, first + kHalf);
+      multiply_tiles<Arithmetic, kHalf, kVectors>(block, columns, first, first + kHalf);
     }
   } else if (end - done > 1 && done > 0) {
-    return multiply_tiles<Arithmetic, kPixels, kPanels>(block, columns, end - kPixels, end);
+    return multiply_tiles<Arithmetic, kPixels, kVectors>(block, columns, end - kPixels, end);
   }
-  if (done < end) multiply_tiles<Arithmetic, 1, kPanels>(block, columns, done, end);
+  if (done < end) multiply_tiles<Arithmetic, 1, kVectors>(block, columns, done, end);
 }
 
 [[maybe_unused]] inline void sum_windows(Block& block) {
@@ -136,6 +134,31 @@ void multiply_columns(const Block& block, const Columns& columns) {
   }
 }
 
+// Does as many of the channels that are left as suit one shape of tile, and gives their number.
+template <class Arithmetic>
+THIMBLE_INLINE int multiply_some(const Block& block, const std::byte* weights, size_t channel, int left) {
+  const auto take = [&](int vectors) { return Columns{weights, channel, std::min(left, vectors * kLanes)}; };
+  const auto multiply = [&]<int kVectors>() THIMBLE_LAMBDA {
+    const Columns columns = take(kVectors);
+    multiply_columns<Arithmetic, kVectors>(block, columns);
+    return columns.channels;
+  };
+  if constexpr (kLanes == kPanelWidth) {
+    const int vectors = ceil_div(left, kLanes);
+    if (vectors == 1) return multiply.template operator()<1>();
+    return vectors == 2 || vectors == 4 ? multiply.template operator()<2>() : multiply.template operator()<3>();
+  } else {
+    // A lone pixel needs more sums than a panel has, to keep the multipliers busy.
+    constexpr int kLoneVectors = 8;
+    if (block.pixels == 1 && left >= kLoneVectors * kLanes) {
+      multiply_tiles<Arithmetic, 1, kLoneVectors>(block, take(kLoneVectors), 0, 1);
+      return kLoneVectors * kLanes;
+    }
+    return left <= kPanelWidth / 2 ? multiply.template operator()<kPanelVectors / 2>()
+                                   : multiply.template operator()<kPanelVectors>();
+  }
+}
+
 template <class Arithmetic>
 void multiply_block(Block& block, Range channels) {
   const ConvLayer& layer = *block.layer;
@@ -150,16 +173,9 @@ void multiply_block(Block& block, Range channels) {
     }
     const int end = std::min(channels.end, (group + 1) * group_outputs);
     for (int channel = std::max(channels.first, group * group_outputs); channel < end;) {
-      const int left = ceil_div(end - channel, kPanelWidth);
-      const int panels = std::min(left == kTilePanels + 1 ? (left + 1) / 2 : left, kTilePanels);
-      const Columns columns = {weights, static_cast<size_t>(channel), std::min(end - channel, panels * kPanelWidth)};
-      if (panels == kTilePanels) {
-        multiply_columns<Arithmetic, kTilePanels>(block, columns);
-      } else if constexpr (kTilePanels > 1) {
-        panels == 2 ? multiply_columns<Arithmetic, 2>(block, columns) : multiply_columns<Arithmetic, 1>(block, columns);
-      }
-      channel += columns.channels;
-      weights += panels * block.panel_bytes;
+      const int channels_done = multiply_some<Arithmetic>(block, weights, channel, end - channel);
+      channel += channels_done;
+      weights += ceil_div(channels_done, kPanelWidth) * block.panel_bytes;
     }
   }
   block.place = block.place + block.pixels;
