@@ -8,11 +8,11 @@
 // The sets of this architecture, lowest first, as X(enumerator, name, base, A). The base is the set itself, unless it
 // only adds dot products to another. cmake/isa.cmake has their flags.
 #if defined(__x86_64__)
-#define THIMBLE_ISAS(X, A)                                                            \
-  X(kSse2, sse2, sse2, A)                                                             \
-  X(kSse4, sse4, sse4, A)                                                             \
-  X(kAvx2, avx2, avx2, A) X(kAvxVnni, avxvnni, avx2, A) X(kAvx512, avx512, avx512, A) \
-      X(kAvx512Vnni, avx512vnni, avx512, A)
+// clang-format off
+#define THIMBLE_ISAS(X, A)                                                                              \
+  X(kSse2, sse2, sse2, A) X(kSse4, sse4, sse4, A) X(kAvx2, avx2, avx2, A) X(kAvxVnni, avxvnni, avx2, A) \
+  X(kAvx512, avx512, avx512, A) X(kAvx512Vnni, avx512vnni, avx512, A)
+// clang-format on
 #elif defined(__i386__)
 #define THIMBLE_ISAS(X, A) X(kSse2, sse2, sse2, A) X(kSse4, sse4, sse4, A)
 #elif defined(__aarch64__)

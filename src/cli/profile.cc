@@ -1,5 +1,6 @@
 #include "cli/profile.h"
 
+#include "ops/attention.h"
 #include "ops/matmul.h"
 #include "ops/recurrent.h"
 
@@ -19,6 +20,12 @@ double multiplies_of(const Node& node) {
       return static_cast<double>(node.input(0).shape.product(0, 3)) * static_cast<double>(node.input(1).elements());
     case Op::kMatMul:
       return settle_matmul(node, geometry).ok() ? outputs() * geometry.depth : 0;
+    case Op::kAttention: {
+      AttentionGeometry sizes;
+      if (!settle_attention(node, sizes).ok()) return 0;
+      return static_cast<double>(sizes.batch.elements()) * sizes.queries * sizes.keys *
+             (sizes.depth + sizes.value_depth);
+    }
     case Op::kRecurrent: {
       const Tensor* projection = node.optional_input(kRecurrentProjection);
       const int64_t each_step =

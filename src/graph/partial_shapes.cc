@@ -1,6 +1,7 @@
 #include "graph/partial_shapes.h"
 
 #include "graph/partial_dims.h"
+#include "ops/attention.h"
 #include "ops/conv.h"
 #include "ops/fft.h"
 #include "ops/indexing.h"
@@ -228,6 +229,22 @@ Partial matmul_dims(const Facts& facts) {
                attrs.transpose_b != 0 ? part(b, -2, -1) : part(b, -1)});
 }
 
+Partial attention_dims(const Facts& facts) {
+  const auto swap_heads = [&](int operand, Partial dims) {
+    if (dims && dims->size() >= 3 && ((facts.attrs<AttentionAttrs>().heads_after_rows >> operand) & 1) != 0) {
+      std::swap(dims->end()[-3], dims->end()[-2]);
+    }
+    return dims;
+  };
+  Partial batch = Dims();
+  for (int operand = 0; operand < kAttentionOutput && facts.has(operand); ++operand) {
+    const Partial dims = swap_heads(operand, facts.dims(operand));
+    if (!dims || dims->size() > 2) batch = broadcast(batch, part(dims, 0, -2));
+  }
+  const Partial rows = part(swap_heads(kQueries, facts.dims(kQueries)), -2, -1);
+  return swap_heads(kAttentionOutput, join({batch, rows, part(facts.dims(kValues), -1)}));
+}
+
 Partial fft_dims(const Facts& facts) {
   const FftKind kind = facts.attrs<FftAttrs>().kind;
   const Partial x = facts.dims(0);
@@ -262,6 +279,7 @@ Partial output_dims(const Facts& facts, size_t output) {
     case Op::kCast:
     case Op::kReinterpret:
     case Op::kSoftmax:
+    case Op::kNormalize:
     case Op::kScan:
     case Op::kScatterNd:      return facts.dims(0);
     case Op::kGatherElements:
@@ -273,6 +291,7 @@ Partial output_dims(const Facts& facts, size_t output) {
     case Op::kTransposeConv:  return conv_dims(facts);
     case Op::kFullyConnected: return with_dim(facts.dims(0), -1, facts.dims(1, 2)[0]);
     case Op::kMatMul:         return matmul_dims(facts);
+    case Op::kAttention:      return attention_dims(facts);
     case Op::kPool:           return pool_dims(facts);
     case Op::kResize:         return Dims{facts.dims(0, 4)[0], facts.size(1), facts.size(1, 1), facts.dims(0, 4)[3]};
     case Op::kCropAndResize:  return Dims{facts.dims(2, 1)[0], facts.size(3), facts.size(3, 1), facts.dims(0, 4)[3]};
