@@ -25,7 +25,8 @@ include(cmake/runtime.cmake)
 # The compiler half: importers, the Graph and the optimizer.
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/graph/*.cc src/import/*.cc src/optimize/*.cc)
 add_library(thimble-compiler OBJECT ${compiler_sources})
-target_link_libraries(thimble-compiler PRIVATE thimble-internal thimble-flatbuffers thimble-protozero)
+target_link_libraries(thimble-compiler PRIVATE thimble-internal thimble-flatbuffers thimble-json thimble-protozero
+                                               thimble-stb)
 
 include(cmake/libraries.cmake)
 include(cmake/tailor.cmake OPTIONAL)

@@ -67,13 +67,13 @@ thimble_dependency(flatbuffers HEADER flatbuffers/flatbuffers.h CONDA flatbuffer
                    UPSTREAM https://github.com/google/flatbuffers/archive/refs/tags/v2.0.8.tar.gz)
 thimble_dependency(protozero HEADER protozero/pbf_reader.hpp CONDA protozero
                    UPSTREAM https://github.com/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz)
+thimble_dependency(json HEADER nlohmann/json.hpp CONDA nlohmann_json
+                   UPSTREAM https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz)
+thimble_dependency(stb HEADER stb/stb_image.h CONDA stb
+                   UPSTREAM https://github.com/nothings/stb/archive/8b5f1f3.tar.gz)
 if(THIMBLE_BUILD_CLI OR THIMBLE_BUILD_TESTS)
   thimble_dependency(cli11 HEADER CLI/CLI.hpp CONDA cli11
                      UPSTREAM https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz)
-  thimble_dependency(json HEADER nlohmann/json.hpp CONDA nlohmann_json
-                     UPSTREAM https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz)
-  thimble_dependency(stb HEADER stb/stb_image.h CONDA stb
-                     UPSTREAM https://github.com/nothings/stb/archive/8b5f1f3.tar.gz)
 endif()
 if(THIMBLE_BUILD_TESTS)
   thimble_dependency(doctest HEADER doctest/doctest.h CONDA doctest
