@@ -1,5 +1,6 @@
 #include "import/tensorflow/checkpoint.h"
 
+#include "import/common/text.h"
 #include "import/tensorflow/fields.h"
 #include "import/tensorflow/graph_def.h"
 #include "import/tensorflow/mappings.h"
@@ -143,8 +144,8 @@ Constant stored_strings(std::string_view bytes, int64_t count) {
 
 Values lower_restore(Lowering& node) {
   Checkpoint* checkpoint = node.scope().checkpoint;
-  const auto names = known_texts(node.b, node.input(1));
-  const auto slices = known_texts(node.b, node.input(2));
+  const auto names = lower::known_texts(node.b, node.input(1));
+  const auto slices = lower::known_texts(node.b, node.input(2));
   if (checkpoint == nullptr || !names || !slices) node.refuse("a checkpoint other than the SavedModel's own");
   expect(names->size() == slices->size(), "it has {} names but {} slices", names->size(), slices->size());
   Values tensors;

@@ -1,7 +1,5 @@
 #include "import/tensorflow/graph_def.h"
 
-#include <charconv>
-
 #include "import/tensorflow/fields.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/tensor_proto.h"
@@ -144,20 +142,6 @@ std::optional<Dims> GraphDef::declared_dims(const NodeDef& node) const {
   std::optional<Dims> dims = shape != nullptr ? read_shape(shape->message(field::attr::kShape)) : std::nullopt;
   if (dims && dims->empty() && node.op == "Placeholder" && producer_ < kFirstScalarPlaceholder) dims.reset();
   return dims ? dims : node.noted_dims(0);
-}
-
-std::vector<std::string_view> split_text(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (size_t start = 0; !text.empty() && start <= text.size(); start += pieces.back().size() + 1) {
-    pieces.push_back(text.substr(start, text.find(separator, start) - start));
-  }
-  return pieces;
-}
-
-std::optional<int64_t> parse_integer(std::string_view text) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace thimble::tf

@@ -4,7 +4,8 @@
 #include <unordered_map>
 
 #include "graph/builder.h"
-#include "import/tensorflow/message.h"
+#include "import/common/message.h"
+#include "import/common/words.h"
 
 namespace thimble::tf {
 
@@ -73,10 +74,5 @@ class GraphDef {
   std::unordered_map<std::string_view, Message> sources_;
   std::unordered_map<std::string_view, Body> functions_;
 };
-
-// The pieces between separators; none if the text is empty.
-std::vector<std::string_view> split_text(std::string_view text, char separator);
-// Nothing unless the whole text is a number.
-std::optional<int64_t> parse_integer(std::string_view text);
 
 }  // namespace thimble::tf

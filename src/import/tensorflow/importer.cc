@@ -1,5 +1,6 @@
 // Imports a frozen graph or a SavedModel: sets up its resources as TensorFlow's loader would, then lowers what the
 // outputs need.
+#include "import/common/text.h"
 #include "import/tensorflow/checkpoint.h"
 #include "import/tensorflow/fields.h"
 #include "import/tensorflow/ports.h"
@@ -123,7 +124,7 @@ class Importer {
     Context* root = import.regions.root();
     Walker walker(import, graph_.main(), root, std::move(wanted), fed);
     for (const auto& [edge, name] : file_names) {
-      walker.feed(edge, {Operand::State::kLive, root, {root->region, text_constant(root->region->b, name)}});
+      walker.feed(edge, {Operand::State::kLive, root, {root->region, lower::text_constant(root->region->b, name)}});
     }
     return walker;
   }
@@ -231,7 +232,7 @@ namespace thimble {
 
 Imported import_tensorflow(const ImportRequest& request) try {
   return tf::Importer(request).run();
-} catch (const tf::Refusal& refusal) {
+} catch (const Refusal& refusal) {
   throw Error(unsupported("{} is not supported", refusal.use));
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "graph/builder.h"
+#include "import/common/refusal.h"
 
 namespace thimble::tf {
 
@@ -12,11 +13,6 @@ class Scope;
 
 // A DataType as TensorFlow numbers them.
 using TypeCode = int32_t;
-
-// Thrown for a use of an operator that cannot be lowered. The import goes on, so that one error can list them all.
-struct Refusal {
-  std::string use;  // such as "Conv2D with NCHW_VECT_C"
-};
 
 // The quantized types are their plain integers. Throws Refusal for a type that Thimble lacks.
 DType to_dtype(TypeCode code);

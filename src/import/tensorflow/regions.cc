@@ -1,6 +1,6 @@
 #include "import/tensorflow/regions.h"
 
-#include "import/tensorflow/data/checks.h"
+#include "import/common/checks.h"
 #include "import/tensorflow/scope.h"
 #include "runtime/format.h"
 
@@ -114,7 +114,7 @@ void Regions::require_taken(Context* context, const std::string& tensor) {
   for (; context->parent != nullptr; context = context->parent) {
     Builder& b = region_of(branch(context->parent, context->predicate, !context->side)).b;
     b.set_name(tensor);
-    require(b, b.scalar(0, DType::kBool), "it is in a branch that was not taken");
+    lower::require(b, b.scalar(0, DType::kBool), "it is in a branch that was not taken");
   }
 }
 

@@ -1,8 +1,8 @@
 // What a frozen graph or a SavedModel holds: the graph, its signatures, and how to set it up.
 #pragma once
 
+#include "import/common/message.h"
 #include "import/importer.h"
-#include "import/tensorflow/message.h"
 
 namespace thimble::tf {
 

@@ -107,21 +107,4 @@ Value read_tensor(Builder& b, Message tensor) {
   return b.constant(type, dims, {std::as_bytes(std::span(content)), nullptr});
 }
 
-Value text_constant(Builder& b, std::string_view text) {
-  return b.constant(DType::kString, {}, Constant::own(std::vector<std::string>{std::string(text)}));
-}
-
-Value text_vector(Builder& b, std::vector<std::string> texts) {
-  const Dims dims = {std::ssize(texts)};
-  return b.constant(DType::kString, dims, Constant::own(std::move(texts)));
-}
-
-std::optional<std::vector<std::string>> known_texts(const Builder& b, Value value) {
-  const std::optional<Constant>& constant = b.info(value).constant;
-  if (!constant || b.type(value) != DType::kString) return std::nullopt;
-  std::vector<std::string> texts;
-  for (const String& string : constant->as<String>()) texts.emplace_back(std::string_view(string.data, string.size));
-  return texts;
-}
-
 }  // namespace thimble::tf

@@ -3,7 +3,7 @@
 // An array's operators are put in order by a dummy "flow" value, so the list takes that value's place. The versions
 // before V3 start the flow from a plain number, and stacks have none: those keep their list in a variable.
 #include "import/common/expression.h"
-#include "import/tensorflow/data/lists.h"
+#include "import/common/lists.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/scope.h"
 
@@ -27,14 +27,14 @@ class Array {
       const int sliced_axes = part == kRuns ? 0 : indices == kAbsent ? 1 : b.rank(indices);
       if (b.rank(values) >= sliced_axes) array_.item_dims = Dims(b.rank(values) - sliced_axes, kUnknownDim);
     }
-    const Value written = write_list(node_.b, {part, array_.grows ? 1 : 0}, list(), values, indices);
+    const Value written = lower::write_list(node_.b, {part, array_.grows ? 1 : 0}, list(), values, indices);
     if (!flows()) node_.scope().write(node_.b, array_, written);
     return {flows() ? written : flow()};
   }
 
   Values read(ListPart part, Value indices, std::optional<Dims> dims) const {
-    return read_list(node_.b, part, node_.type("dtype"), list(), indices,
-                     item_shape(node_.b, dims ? dims : array_.item_dims));
+    return lower::read_list(node_.b, part, node_.type("dtype"), list(), indices,
+                            lower::item_shape(node_.b, dims ? dims : array_.item_dims));
   }
 
  private:
@@ -50,7 +50,7 @@ Values define(Lowering& node) {
   Resource& array = node.scope().define(node, Resource::Kind::kArray);
   array.grows = node.flag("dynamic_size");
   array.item_dims = node.shape("element_shape");
-  const Value list = resize_list(b, empty_list(b, item_shape(b, array.item_dims)), node.input(0));
+  const Value list = lower::resize_list(b, lower::empty_list(b, lower::item_shape(b, array.item_dims)), node.input(0));
   if (!node.op().ends_with("V3")) node.scope().write(b, array, list);
   return {Scope::handle(b, array), list};
 }
@@ -64,7 +64,7 @@ Values split(Lowering& node) { return Array(node).write(kRuns, node.input(1), no
 Values read(Lowering& node) { return {Array(node).read(kSlices, node.b.reshape(node.input(1), Dims{}), {})[0]}; }
 Values gather(Lowering& node) { return {Array(node).read(kSlices, node.input(1), node.shape("element_shape"))[0]}; }
 Values pack(Lowering& node) { return {Array(node).read(kSlices, kAbsent, node.shape("element_shape"))[0]}; }
-Values size(Lowering& node) { return {list_length(node.b, Array(node).list())}; }
+Values size(Lowering& node) { return {lower::list_length(node.b, Array(node).list())}; }
 Values close(Lowering& /*node*/) { return {}; }
 
 Values concat(Lowering& node) {
@@ -75,7 +75,7 @@ Values concat(Lowering& node) {
 
 Values define_stack(Lowering& node) {
   Resource& stack = node.scope().define(node, Resource::Kind::kStack);
-  node.scope().write(node.b, stack, empty_list(node.b, item_shape(node.b, {})));
+  node.scope().write(node.b, stack, lower::empty_list(node.b, lower::item_shape(node.b, {})));
   return {Scope::handle(node.b, stack)};
 }
 
@@ -83,7 +83,7 @@ Values push(Lowering& node) {
   Builder& b = node.b;
   Resource& stack = node.scope().of(node, Resource::Kind::kStack);
   const Value list = node.scope().read(b, stack);
-  node.scope().write(b, stack, write_list(b, {kSlices, 1}, list, node.input(1), list_length(b, list)));
+  node.scope().write(b, stack, lower::write_list(b, {kSlices, 1}, list, node.input(1), lower::list_length(b, list)));
   return {node.input(1)};
 }
 
@@ -91,8 +91,8 @@ Values pop(Lowering& node) {
   Builder& b = node.b;
   Resource& stack = node.scope().of(node, Resource::Kind::kStack);
   const Value list = node.scope().read(b, stack);
-  const Value top =
-      read_list(b, kSlices, node.type("elem_type"), list, lower::Expr(b, list_length(b, list)) - 1, kAbsent)[0];
+  const Value top = lower::read_list(b, kSlices, node.type("elem_type"), list,
+                                     lower::Expr(b, lower::list_length(b, list)) - 1, kAbsent)[0];
   node.scope().write(b, stack, b.slice(list, 0, 0, -1));
   return {top};
 }

@@ -1,5 +1,6 @@
 // Constants, copies and assertions.
-#include "import/tensorflow/data/checks.h"
+#include "import/common/checks.h"
+#include "import/common/text.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/tensor_proto.h"
 
@@ -14,7 +15,7 @@ Values copy_all(Lowering& node) { return node.inputs(); }
 // Stands in for a value of a branch that is not taken.
 Values fake_param(Lowering& node) {
   const DType type = node.type("dtype");
-  return {type == DType::kString ? text_vector(node.b, {}) : node.b.constant(type, {0}, {})};
+  return {type == DType::kString ? lower::text_vector(node.b, {}) : node.b.constant(type, {0}, {})};
 }
 
 Values ensure_shape(Lowering& node) {
@@ -30,8 +31,8 @@ Values ensure_shape(Lowering& node) {
 }
 
 Values check_numerics(Lowering& node) {
-  require(node.b, node.b.unary(UnaryFn::kIsFinite, node.input(0)),
-          node.text("message", "") + ": a value is NaN or infinite");
+  lower::require(node.b, node.b.unary(UnaryFn::kIsFinite, node.input(0)),
+                 node.text("message", "") + ": a value is NaN or infinite");
   return {node.input(0)};
 }
 
@@ -39,16 +40,16 @@ Values check_numerics(Lowering& node) {
 Values assertion(Lowering& node) {
   std::string message = "an assertion failed:";
   for (size_t index = 1; index < node.input_count(); ++index) {
-    for (const std::string& text : known_texts(node.b, node.input(index)).value_or(std::vector<std::string>())) {
+    for (const std::string& text : lower::known_texts(node.b, node.input(index)).value_or(std::vector<std::string>())) {
       message += " " + text;
     }
   }
-  require(node.b, node.input(0), message);
+  lower::require(node.b, node.input(0), message);
   return {};
 }
 
 Values abort_run(Lowering& node) {
-  require(node.b, node.b.scalar(0, DType::kBool), "the model stopped the run: " + node.text("error_msg", ""));
+  lower::require(node.b, node.b.scalar(0, DType::kBool), "the model stopped the run: " + node.text("error_msg", ""));
   return {};
 }
 
@@ -78,11 +79,5 @@ constexpr Mapping kMappings[] = {
 }  // namespace
 
 Mappings basic_mappings() { return kMappings; }
-
-void require(Builder& b, Value condition, std::string_view message) {
-  const std::optional<Dims> known = b.known_ints(condition);
-  if (known && std::count(known->begin(), known->end(), 0) == 0) return;
-  b.emit_many(Op::kRequire, {}, {condition, text_constant(b, message)}, {});
-}
 
 }  // namespace thimble::tf

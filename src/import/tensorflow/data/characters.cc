@@ -1,62 +1,68 @@
 // Operators on the bytes and code points of strings, which become arithmetic on those.
+#include "import/common/checks.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/data/checks.h"
-#include "import/tensorflow/data/text.h"
+#include "import/common/text.h"
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ops/operands.h"
 
 namespace thimble::tf {
 namespace {
 
+using lower::Rows;
+
 constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-Units bytes_of(const Lowering& node) { return decode_text(node.b, node.input(0), false); }
+lower::Units bytes_of(const Lowering& node) { return lower::decode_text(node.b, node.input(0), false); }
 
 Values strings_like_input(const Lowering& node, Value units, const Rows& rows, bool is_utf8 = false) {
-  return {shaped_like(node.b, encode_text(units, rows, is_utf8), node.input(0))};
+  return {lower::shaped_like(node.b, lower::encode_text(units, rows, is_utf8), node.input(0))};
 }
 
 // The rows of the bytes that start a character, or of all bytes, and where those are among all.
-std::pair<Rows, Expr> counted_units(const Lowering& node, const Units& bytes) {
-  if (choice(node, "unit", {"BYTE", "UTF8_CHAR"}) == 0) return {bytes.rows, places(node.b, bytes.values, 0)};
+std::pair<Rows, Expr> counted_units(const Lowering& node, const lower::Units& bytes) {
+  if (choice(node, "unit", {"BYTE", "UTF8_CHAR"}) == 0) return {bytes.rows, lower::places(node.b, bytes.values, 0)};
   const Value starts = !(bytes.values & 0xC0).equals(0x80);
-  return {bytes.rows.keeping(starts), true_places(node.b, starts)};
+  return {bytes.rows.keeping(starts), lower::true_places(node.b, starts)};
 }
 
 Values length(Lowering& node) {
-  return {shaped_like(node.b, counted_units(node, bytes_of(node)).first.lengths(), node.input(0))};
+  return {lower::shaped_like(node.b, counted_units(node, bytes_of(node)).first.lengths(), node.input(0))};
 }
 
 Values substring(Lowering& node) {
   Builder& b = node.b;
-  const Units bytes = bytes_of(node);
+  const lower::Units bytes = bytes_of(node);
   const auto [units, offsets] = counted_units(node, bytes);
   const Value source =
-      b.broadcast(shaped_like(b, lower::count_up(b, units.count()), node.input(0)), b.shape(node.input(1)));
+      b.broadcast(lower::shaped_like(b, lower::count_up(b, units.count()), node.input(0)), b.shape(node.input(1)));
   const auto for_each = [&](Value given) {
     return Expr(b, lower::index_vector(b, b.broadcast(given, b.shape(source))));
   };
   const Expr row = for_each(source);
-  const Expr size = pick(b, units.lengths(), row);
+  const Expr size = lower::pick(b, units.lengths(), row);
   const Expr position = for_each(node.input(1));
   const Expr wanted = for_each(node.input(2));
   const Expr first = position.unless(position < 0, position + size);
-  require(b, (first >= 0) & (first <= size), "a position is past the end of its string");
+  lower::require(b, (first >= 0) & (first <= size), "a position is past the end of its string");
   const Expr negative_count = node.text("unit", "BYTE") == "BYTE" ? size - first : size.with(0);
   const Expr count = wanted.min(size - first).unless(wanted < 0, negative_count);
 
   const Value all_offsets = b.concat({offsets, b.dim(bytes.values, 0)}, 0);
   const auto byte_of = [&, &rows = units](Expr unit) {
-    return pick(b, all_offsets, pick(b, rows.splits, row) + unit).min(pick(b, bytes.rows.splits, row + 1));
+    return lower::pick(b, all_offsets, lower::pick(b, rows.splits, row) + unit)
+        .min(lower::pick(b, bytes.rows.splits, row + 1));
   };
   const Expr start = byte_of(first);
   const Rows cut = Rows::from_lengths(b, byte_of(first + count) - start);
-  return {shaped_like(b, encode_text(b.gather(bytes.values, cut.spread(start) + cut.places()), cut, false), source)};
+  return {lower::shaped_like(
+      b, lower::encode_text(b.gather(bytes.values, cut.spread(start) + cut.places()), cut, false), source)};
 }
 
 template <char kFrom, char kTo>
 Values change_case(Lowering& node) {
   if (!node.text("encoding", "").empty()) node.refuse("Unicode's rules");
-  const Units bytes = bytes_of(node);
+  const lower::Units bytes = bytes_of(node);
   const Expr x = bytes.values;
   return strings_like_input(node, x.unless((x >= kFrom) & (x < kFrom + 26), x + (kTo - kFrom)), bytes.rows);
 }
@@ -68,7 +74,8 @@ Expr regroup_bits(Expr numbers, const Rows& rows, int from, const Rows& wanted, 
   const Expr bit = wanted.places() * to;
   const auto number = [&](int ahead) {
     const Expr place = bit / from + ahead;
-    return pick(b, padded, (wanted.spread(rows.splits) + place + 1).unless(place >= wanted.spread(rows.lengths()), 0));
+    return lower::pick(b, padded,
+                       (wanted.spread(rows.splits) + place + 1).unless(place >= wanted.spread(rows.lengths()), 0));
   };
   const Expr pair = number(0) * (1 << from) + number(1);
   return pair.apply(BinaryFn::kShiftRight, -(bit % from) + (2 * from - to)) & ((1 << to) - 1);
@@ -76,24 +83,24 @@ Expr regroup_bits(Expr numbers, const Rows& rows, int from, const Rows& wanted, 
 
 Values encode_base64(Lowering& node) {
   Builder& b = node.b;
-  const Units bytes = bytes_of(node);
+  const lower::Units bytes = bytes_of(node);
   const Expr used = (bytes.rows.lengths() * 4 + 2) / 3;
   const Rows rows = Rows::from_lengths(b, node.flag("pad") ? (used + 3) / 4 * 4 : used);
   const Expr letters =
-      pick(b, b.ints({kBase64.begin(), kBase64.end()}), regroup_bits(bytes.values, bytes.rows, 8, rows, 6));
+      lower::pick(b, b.ints({kBase64.begin(), kBase64.end()}), regroup_bits(bytes.values, bytes.rows, 8, rows, 6));
   return strings_like_input(node, letters.unless(rows.places() >= rows.spread(used), '='), rows);
 }
 
 Values decode_base64(Lowering& node) {
   Builder& b = node.b;
-  const Units bytes = bytes_of(node);
+  const lower::Units bytes = bytes_of(node);
   Dims table(256, -1);
   for (size_t index = 0; index < kBase64.size(); ++index) table[kBase64[index]] = static_cast<int64_t>(index);
   const Expr is_last = bytes.rows.places() + 2 >= bytes.rows.spread(bytes.rows.lengths());
   const Value is_digit = !(bytes.values.equals('=') & is_last);
-  const Expr digits = pick(b, b.ints(table), keep(b, bytes.values, is_digit));
+  const Expr digits = lower::pick(b, b.ints(table), lower::keep(b, bytes.values, is_digit));
   const Rows given = bytes.rows.keeping(is_digit);
-  require(b, b.concat({digits >= 0, !(given.lengths() % 4).equals(1)}, 0), "a string is not web-safe base64");
+  lower::require(b, b.concat({digits >= 0, !(given.lengths() % 4).equals(1)}, 0), "a string is not web-safe base64");
   const Rows rows = Rows::from_lengths(b, given.lengths() * 3 / 4);
   return strings_like_input(node, regroup_bits(digits, given, 6, rows, 8), rows);
 }
@@ -114,15 +121,15 @@ Value as_numbers(const Lowering& node, Value bytes, Expr width) {
 }
 
 Values decode_raw(Lowering& node) {
-  const Units bytes = decode_text(node.b, node.input(0), false, DType::kUInt8);
+  const lower::Units bytes = lower::decode_text(node.b, node.input(0), false, DType::kUInt8);
   const Expr width = bytes.rows.longest();
-  require(node.b, bytes.rows.lengths().equals(width), "the strings differ in length");
+  lower::require(node.b, bytes.rows.lengths().equals(width), "the strings differ in length");
   return {as_numbers(node, bytes.values, width)};
 }
 
 Values decode_padded(Lowering& node) {
   Builder& b = node.b;
-  const Units bytes = decode_text(b, node.input(0), false, DType::kUInt8);
+  const lower::Units bytes = lower::decode_text(b, node.input(0), false, DType::kUInt8);
   const Expr width = operand(node, 1).reshape({});
   const Expr place(b, lower::count_up(b, width));
   const Expr source =
@@ -136,29 +143,30 @@ void require_utf8(const Lowering& node, const char* attribute) {
 }
 
 // Replaces, drops or refuses the code points that are bad.
-Units mended(const Lowering& node, const Units& units, Expr is_bad) {
+lower::Units mended(const Lowering& node, const lower::Units& units, Expr is_bad) {
   const size_t errors = choice(node, "errors", {"replace", "ignore", "strict"});
   const Value is_good = !is_bad;
-  if (errors == 2) require(node.b, is_good, "the text is not valid Unicode");
+  if (errors == 2) lower::require(node.b, is_good, "the text is not valid Unicode");
   if (errors != 1)
     return {units.values.unless(is_bad, int_attribute(node, "replacement_char", 0xFFFD)), units.rows, units.offsets};
-  return {keep(node.b, units.values, is_good), units.rows.keeping(is_good), keep(node.b, units.offsets, is_good)};
+  return {lower::keep(node.b, units.values, is_good), units.rows.keeping(is_good),
+          lower::keep(node.b, units.offsets, is_good)};
 }
 
-Units code_points(const Lowering& node) {
+lower::Units code_points(const Lowering& node) {
   require_utf8(node, "input_encoding");
-  const Units units = decode_text(node.b, node.input(0), true);
+  const lower::Units units = lower::decode_text(node.b, node.input(0), true);
   return mended(node, units, units.values < (node.flag("replace_control_characters") ? ' ' : 0));
 }
 
 Values unicode_decode(Lowering& node) {
-  const Units units = code_points(node);
+  const lower::Units units = code_points(node);
   return {units.rows.splits.to(node.type("Tsplits", DType::kInt64)), units.values, units.offsets.to(DType::kInt64)};
 }
 
 Values unicode_transcode(Lowering& node) {
   require_utf8(node, "output_encoding");
-  const Units units = code_points(node);
+  const lower::Units units = code_points(node);
   return strings_like_input(node, units.values, units.rows, true);
 }
 
@@ -166,8 +174,8 @@ Values unicode_encode(Lowering& node) {
   require_utf8(node, "output_encoding");
   const Expr x = operand(node, 0);
   const Expr is_bad = (x < 0) | (x > 0x10FFFF) | ((x >= 0xD800) & (x <= 0xDFFF));
-  const Units units = mended(node, {x, Rows::from_splits(node.b, node.input(1)), x}, is_bad);
-  return {encode_text(units.values, units.rows, true)};
+  const lower::Units units = mended(node, {x, Rows::from_splits(node.b, node.input(1)), x}, is_bad);
+  return {lower::encode_text(units.values, units.rows, true)};
 }
 
 constexpr Mapping kMappings[] = {
@@ -188,19 +196,5 @@ constexpr Mapping kMappings[] = {
 }  // namespace
 
 Mappings character_mappings() { return kMappings; }
-
-Units decode_text(Builder& b, Value strings, bool is_utf8, DType type) {
-  const AttrWords attrs = encode_attrs(TextUnitAttrs{is_utf8 ? 1 : 0});
-  const Values made = b.emit_many(Op::kDecodeText, attrs, {strings}, {type, DType::kInt32, DType::kInt32});
-  for (const Value vector : made) b.assume_dims(vector, {kUnknownDim});
-  return {{b, made[0]}, Rows::from_splits(b, made[1]), {b, made[2]}};
-}
-
-Expr encode_text(Value units, const Rows& rows, bool is_utf8) {
-  const Value strings =
-      rows.b.emit(Op::kEncodeText, TextUnitAttrs{is_utf8 ? 1 : 0}, {units, rows.splits}, DType::kString);
-  rows.b.assume_dims(strings, {kUnknownDim});
-  return {rows.b, strings};
-}
 
 }  // namespace thimble::tf

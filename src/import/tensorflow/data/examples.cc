@@ -1,13 +1,17 @@
 // Parsing tf.train.Example and SequenceExample.
+#include "import/common/checks.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/data/checks.h"
-#include "import/tensorflow/data/rows.h"
+#include "import/common/text.h"
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/tensor_proto.h"
 #include "ops/example.h"
 
 namespace thimble::tf {
 namespace {
+
+using lower::Rows;
 
 using Keys = std::vector<std::string>;
 
@@ -24,7 +28,7 @@ struct Schema {
 Keys keys_in(const Lowering& node, size_t first, size_t count = 1) {
   Keys keys;
   for (const Value input : node.inputs(first, count)) {
-    const std::optional<Keys> known = known_texts(node.b, input);
+    const std::optional<Keys> known = lower::known_texts(node.b, input);
     if (!known) node.refuse("keys that are not constants");
     keys.insert(keys.end(), known->begin(), known->end());
   }
@@ -94,7 +98,7 @@ class Parser {
 
   Feature read(const std::string& key, DType type, bool is_required = false) const {
     const AttrWords attrs = encode_attrs(ReadFeatureAttrs{is_list_ ? 1 : 0, is_required ? 1 : 0});
-    const Values made = b_.emit_many(Op::kReadFeature, attrs, {examples_, text_constant(b_, key)},
+    const Values made = b_.emit_many(Op::kReadFeature, attrs, {examples_, lower::text_constant(b_, key)},
                                      {type, DType::kInt32, DType::kInt32});
     for (const Value vector : made) b_.assume_dims(vector, {kUnknownDim});
     return {{b_, made[0]}, Rows::from_splits(b_, made[1]), Rows::from_splits(b_, made[2])};
@@ -107,8 +111,8 @@ class Parser {
     Value indices = outer.sparse_indices();
     Value shape = outer.sparse_shape();
     if (is_list_) {
-      indices = b_.concat({feature.by_step.spread(indices), int64_columns(b_, {feature.by_step.places()})}, 1);
-      shape = int64_vector(b_, {shape, feature.by_step.longest()});
+      indices = b_.concat({feature.by_step.spread(indices), lower::int64_columns(b_, {feature.by_step.places()})}, 1);
+      shape = lower::int64_vector(b_, {shape, feature.by_step.longest()});
     }
     const int64_t first = is_single_ ? 1 : 0;
     return {b_.slice(indices, 1, first, Builder::kEnd), feature.values, b_.slice(shape, 0, first, Builder::kEnd)};
@@ -116,8 +120,8 @@ class Parser {
 
   // The values as slices of this shape, one for each element of the rows, with the rows filled to one length.
   Value filled(const Rows& rows, Value values, const Dims& dims, Value filler) const {
-    const Value slices = b_.reshape(values, int64_vector(b_, {rows.splits.at(-1), b_.ints(dims)}));
-    const Value background = b_.broadcast(filler, int64_vector(b_, {rows.sparse_shape(), b_.ints(dims)}));
+    const Value slices = b_.reshape(values, lower::int64_vector(b_, {rows.splits.at(-1), b_.ints(dims)}));
+    const Value background = b_.broadcast(filler, lower::int64_vector(b_, {rows.sparse_shape(), b_.ints(dims)}));
     return unbatched(b_.emit(Op::kScatterNd, ScatterAttrs{}, {background, rows.sparse_indices(), slices}));
   }
 
@@ -127,7 +131,7 @@ class Parser {
   }
 
   void require_size(Value fits, const std::string& key) const {
-    require(b_, fits, "feature \"" + key + "\" has the wrong number of values");
+    lower::require(b_, fits, "feature \"" + key + "\" has the wrong number of values");
   }
 
   Value dense(const Feature& feature, const std::string& key, const Dims& dims, Value given_default) const {
@@ -141,10 +145,10 @@ class Parser {
     require_size(feature.by_step.lengths().equals(size_of(dims)), key);
     const Expr is_there = feature.steps.lengths() > 0;
     const Expr fallback = Expr(b_, given_default).flat();
-    require(b_, is_there | (fallback.size(0) > 0), "feature \"" + key + "\" is missing, and has no default");
+    lower::require(b_, is_there | (fallback.size(0) > 0), "feature \"" + key + "\" is missing, and has no default");
     // The slices that are there come first, and then the default.
     const Value slices =
-        b_.reshape(b_.concat({feature.values, fallback}, 0), int64_vector(b_, {b_.ints({-1}), b_.ints(dims)}));
+        b_.reshape(b_.concat({feature.values, fallback}, 0), lower::int64_vector(b_, {b_.ints({-1}), b_.ints(dims)}));
     return unbatched(b_.gather(slices, feature.steps.starts().unless(!is_there, -1)));
   }
 

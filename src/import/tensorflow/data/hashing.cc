@@ -1,15 +1,18 @@
 // Hash buckets, fingerprints and crossed features.
-#include "import/tensorflow/data/text.h"
+#include "import/common/text.h"
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/tensor_proto.h"
 
 namespace thimble::tf {
 namespace {
 
+using lower::Rows;
+
 Expr bits(Builder& b, uint64_t value) { return {b, b.constant(DType::kUInt64, {}, Constant::own(std::vector{value}))}; }
 
 Expr hash(Builder& b, HashFn function, Value strings, Value key = Value::kAbsent) {
-  return map_elements(b, Op::kHashText, encode_attrs(HashTextAttrs{function}), {strings, key}, DType::kUInt64);
+  return lower::map_elements(b, Op::kHashText, encode_attrs(HashTextAttrs{function}), {strings, key}, DType::kUInt64);
 }
 
 // With no buckets, any number that is not negative.
@@ -34,13 +37,13 @@ Expr slices_as_strings(Builder& b, Expr x) {
   const Expr width =
       Expr(b, lower::product_of(b, lower::dims_of(b, x, 1))).reshape({}) * static_cast<double>(element_size(x.type()));
   const Expr bytes(b, b.emit(Op::kBitcast, {}, {x.type() == DType::kBool ? x.to(DType::kUInt8) : x}, DType::kUInt8));
-  return encode_text(bytes.flat(), Rows::regular(b, x.size(0), width), false);
+  return lower::encode_text(bytes.flat(), Rows::regular(b, x.size(0), width), false);
 }
 
 // Several strings are hashed one by one, and then their hashes are.
 Values fingerprint(Lowering& node) {
   Builder& b = node.b;
-  const auto method = known_texts(b, node.input(1));
+  const auto method = lower::known_texts(b, node.input(1));
   if (method != std::vector<std::string>{"farmhash64"}) node.refuse("a method other than farmhash64");
   const bool is_text = b.type(node.input(0)) == DType::kString;
   const Expr data = is_text ? hash(b, HashFn::kFingerprint, node.input(0)) : operand(node, 0);
@@ -94,9 +97,9 @@ class Cross {
   Values as_text(Value separator) const {
     const auto to_text = [&](Expr values, bool /*is_sparse*/) {
       return values.type() == DType::kString ? values
-                                             : map_elements(b_, Op::kFormatNumber, {}, {values}, DType::kString);
+                                             : lower::map_elements(b_, Op::kFormatNumber, {}, {values}, DType::kString);
     };
-    return lower(to_text, [&](const Values& parts) { return join_each(b_, parts, separator); });
+    return lower(to_text, [&](const Values& parts) { return lower::join_each(b_, parts, separator); });
   }
 
   // `start` may be absent.
@@ -121,7 +124,7 @@ class Cross {
 
 Values cross(Lowering& node) {
   Builder& b = node.b;
-  if (!node.flag("hashed_output")) return Cross(node, 0).as_text(text_constant(b, "_X_"));
+  if (!node.flag("hashed_output")) return Cross(node, 0).as_text(lower::text_constant(b, "_X_"));
   const auto to_hash = [&](Expr values, bool /*is_sparse*/) {
     return values.type() == DType::kString ? hash(b, HashFn::kFingerprint, values) : values.to(DType::kUInt64);
   };

@@ -1,9 +1,9 @@
 // TensorList, and the maps and optional values that are lists here too.
-#include "import/tensorflow/data/lists.h"
-
+#include "import/common/lists.h"
+#include "import/common/checks.h"
 #include "import/common/expression.h"
+#include "import/common/rows.h"
 #include "import/common/shapes.h"
-#include "import/tensorflow/data/checks.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/tensor_proto.h"
 #include "ops/movement.h"
@@ -30,60 +30,65 @@ Value item_input(const Lowering& node, size_t input) {
 
 Value scalar_index(const Lowering& node, size_t input) { return node.b.reshape(node.input(input), Dims{}); }
 
-Values empty(Lowering& node) { return {empty_list(node.b, node.input(0))}; }
-Values reserve(Lowering& node) { return {resize_list(node.b, empty_list(node.b, node.input(0)), node.input(1))}; }
-Values resize(Lowering& node) { return {resize_list(node.b, node.input(0), node.input(1))}; }
-Values length(Lowering& node) { return {list_length(node.b, node.input(0))}; }
+Values empty(Lowering& node) { return {lower::empty_list(node.b, node.input(0))}; }
+Values reserve(Lowering& node) {
+  return {lower::resize_list(node.b, lower::empty_list(node.b, node.input(0)), node.input(1))};
+}
+Values resize(Lowering& node) { return {lower::resize_list(node.b, node.input(0), node.input(1))}; }
+Values length(Lowering& node) { return {lower::list_length(node.b, node.input(0))}; }
 
 Values from_tensor(Lowering& node) {
-  return {write_list(node.b, kGrowing, empty_list(node.b, node.input(1)), node.input(0))};
+  return {lower::write_list(node.b, kGrowing, lower::empty_list(node.b, node.input(1)), node.input(0))};
 }
 
 Values split(Lowering& node) {
-  return {write_list(node.b, {kRuns, 1}, empty_list(node.b, node.input(1)), node.input(0), node.input(2))};
+  return {
+      lower::write_list(node.b, {kRuns, 1}, lower::empty_list(node.b, node.input(1)), node.input(0), node.input(2))};
 }
 
 Values scatter(Lowering& node) {
-  Value list = empty_list(node.b, node.input(2));
-  if (node.input_count() > 3) list = resize_list(node.b, list, Expr(node.b, node.input(3)).max(0));
-  return {write_list(node.b, kGrowing, list, node.input(0), node.input(1))};
+  Value list = lower::empty_list(node.b, node.input(2));
+  if (node.input_count() > 3) list = lower::resize_list(node.b, list, Expr(node.b, node.input(3)).max(0));
+  return {lower::write_list(node.b, kGrowing, list, node.input(0), node.input(1))};
 }
 
 Values scatter_into(Lowering& node) {
-  return {write_list(node.b, kGrowing, node.input(0), node.input(1), node.input(2))};
+  return {lower::write_list(node.b, kGrowing, node.input(0), node.input(1), node.input(2))};
 }
 
 Values set_item(Lowering& node) {
   const ListAttrs attrs = {kSlices, node.flag("resize_if_index_out_of_bounds") ? 1 : 0};
-  return {write_list(node.b, attrs, node.input(0), item_input(node, 2), scalar_index(node, 1))};
+  return {lower::write_list(node.b, attrs, node.input(0), item_input(node, 2), scalar_index(node, 1))};
 }
 
-Value pushed(Builder& b, Value list, Value item) { return write_list(b, kGrowing, list, item, list_length(b, list)); }
+Value pushed(Builder& b, Value list, Value item) {
+  return lower::write_list(b, kGrowing, list, item, lower::list_length(b, list));
+}
 
 Values push_back(Lowering& node) { return {pushed(node.b, node.input(0), item_input(node, 1))}; }
 
 Values pop_back(Lowering& node) {
   Builder& b = node.b;
   const Value list = node.input(0);
-  const Value last = Expr(b, list_length(b, list)) - 1;
-  return {b.slice(list, 0, 0, -1), read_list(b, kSlices, item_type(node), list, last, node.input(1))[0]};
+  const Value last = Expr(b, lower::list_length(b, list)) - 1;
+  return {b.slice(list, 0, 0, -1), lower::read_list(b, kSlices, item_type(node), list, last, node.input(1))[0]};
 }
 
 Values get_item(Lowering& node) {
-  return {read_list(node.b, kSlices, item_type(node), node.input(0), scalar_index(node, 1), node.input(2))[0]};
+  return {lower::read_list(node.b, kSlices, item_type(node), node.input(0), scalar_index(node, 1), node.input(2))[0]};
 }
 
 Values gather(Lowering& node) {
-  return {read_list(node.b, kSlices, item_type(node), node.input(0), node.input(1), node.input(2))[0]};
+  return {lower::read_list(node.b, kSlices, item_type(node), node.input(0), node.input(1), node.input(2))[0]};
 }
 
 Values stack(Lowering& node) {
-  return {read_list(node.b, kSlices, item_type(node), node.input(0), kAbsent, node.input(1))[0]};
+  return {lower::read_list(node.b, kSlices, item_type(node), node.input(0), kAbsent, node.input(1))[0]};
 }
 
 Values concat(Lowering& node) {
-  const Value shape = node.input_count() > 1 ? node.input(1) : item_shape(node.b, node.shape("element_shape"));
-  return read_list(node.b, kRuns, item_type(node), node.input(0), kAbsent, shape);
+  const Value shape = node.input_count() > 1 ? node.input(1) : lower::item_shape(node.b, node.shape("element_shape"));
+  return lower::read_list(node.b, kRuns, item_type(node), node.input(0), kAbsent, shape);
 }
 
 Values concat_lists(Lowering& node) {
@@ -91,18 +96,18 @@ Values concat_lists(Lowering& node) {
 }
 
 Values element_shape(Lowering& node) {
-  return {node.b.cast(read_list(node.b, kShape, DType::kInt32, node.input(0), kAbsent, kAbsent)[0],
+  return {node.b.cast(lower::read_list(node.b, kShape, DType::kInt32, node.input(0), kAbsent, kAbsent)[0],
                       node.type("shape_type"))};
 }
 
 // An optional value is the list of its parts, and a map is the list of each key and then its value.
 Values list_of_inputs(Lowering& node) {
-  Value list = bare_list(node.b);
+  Value list = lower::bare_list(node.b);
   for (const Value part : node.inputs()) list = pushed(node.b, list, part);
   return {list};
 }
 
-Values has_value(Lowering& node) { return {Expr(node.b, list_length(node.b, node.input(0))) > 0}; }
+Values has_value(Lowering& node) { return {Expr(node.b, lower::list_length(node.b, node.input(0))) > 0}; }
 
 Values get_value(Lowering& node) {
   const std::vector<std::optional<Dims>> shapes = node.shapes("output_shapes");
@@ -110,8 +115,8 @@ Values get_value(Lowering& node) {
   for (const DType type : node.types("output_types")) {
     const Value index = lower::index_scalar(node.b, std::ssize(parts));
     const bool has_shape = parts.size() < shapes.size() && type != DType::kString;
-    const Value shape = has_shape ? item_shape(node.b, shapes[parts.size()]) : kAbsent;
-    parts.push_back(read_list(node.b, kSlices, type, node.input(0), index, shape)[0]);
+    const Value shape = has_shape ? lower::item_shape(node.b, shapes[parts.size()]) : kAbsent;
+    parts.push_back(lower::read_list(node.b, kSlices, type, node.input(0), index, shape)[0]);
   }
   return parts;
 }
@@ -120,14 +125,15 @@ Values get_value(Lowering& node) {
 struct MapSearch {
   explicit MapSearch(const Lowering& node) : b(node.b) {
     pairs = b.reshape(b.slice(node.input(0), 0, 1, Builder::kEnd), Dims{-1, 2});
-    const Value key = b.slice(pushed(b, bare_list(b), node.input(1)), 0, 1, 2);
+    const Value key = b.slice(pushed(b, lower::bare_list(b), node.input(1)), 0, 1, 2);
     matches = b.compare(CompareFn::kEqual, b.gather(pairs, lower::index_scalar(b, 0), 1), key);
   }
 
   Value places(Value mask) const { return b.reshape(b.emit(Op::kNonZero, {}, {mask}, DType::kInt32), Dims{-1}); }
   Value is_found() const { return Expr(b, lower::element_count(b, places(matches))) > 0; }
   Value others() const {
-    return b.concat({bare_list(b), b.reshape(b.gather(pairs, places(b.unary(UnaryFn::kNot, matches))), Dims{-1})}, 0);
+    return b.concat(
+        {lower::bare_list(b), b.reshape(b.gather(pairs, places(b.unary(UnaryFn::kNot, matches))), Dims{-1})}, 0);
   }
 
   Builder& b;
@@ -135,12 +141,12 @@ struct MapSearch {
   Value matches;
 };
 
-Values map_size(Lowering& node) { return {Expr(node.b, list_length(node.b, node.input(0))) / 2}; }
+Values map_size(Lowering& node) { return {Expr(node.b, lower::list_length(node.b, node.input(0))) / 2}; }
 Values map_has_key(Lowering& node) { return {MapSearch(node).is_found()}; }
 
 Values map_erase(Lowering& node) {
   const MapSearch search(node);
-  require(node.b, search.is_found(), "the map does not have the key");
+  lower::require(node.b, search.is_found(), "the map does not have the key");
   return {search.others()};
 }
 
@@ -150,14 +156,14 @@ Values map_insert(Lowering& node) {
 
 Values map_lookup(Lowering& node) {
   const MapSearch search(node);
-  require(node.b, search.is_found(), "the map does not have the key");
+  lower::require(node.b, search.is_found(), "the map does not have the key");
   const Value index = Expr(node.b, node.b.reshape(search.places(search.matches), Dims{})) * 2 + 1;
-  return {read_list(node.b, kSlices, node.type("value_dtype"), node.input(0), index, kAbsent)[0]};
+  return {lower::read_list(node.b, kSlices, node.type("value_dtype"), node.input(0), index, kAbsent)[0]};
 }
 
 Values map_keys(Lowering& node) {
   const Value indices = Expr(node.b, lower::count_up(node.b, map_size(node)[0])) * 2;
-  return {read_list(node.b, kSlices, node.type("key_dtype"), node.input(0), indices, kAbsent)[0]};
+  return {lower::read_list(node.b, kSlices, node.type("key_dtype"), node.input(0), indices, kAbsent)[0]};
 }
 
 constexpr Mapping kMappings[] = {
@@ -196,43 +202,5 @@ constexpr Mapping kMappings[] = {
 }  // namespace
 
 Mappings list_mappings() { return kMappings; }
-
-Value bare_list(Builder& b) { return text_vector(b, {""}); }
-
-Value empty_list(Builder& b, Value item_shape) {
-  return write_list(b, {kShape}, bare_list(b), b.cast(item_shape, DType::kInt32));
-}
-
-Value item_shape(Builder& b, const std::optional<Dims>& dims) {
-  return dims ? b.ints(*dims) : lower::index_scalar(b, -1);
-}
-
-Value list_length(Builder& b, Value list) { return Expr(b, b.reshape(b.shape(list), Dims{})) - 1; }
-
-Value resize_list(Builder& b, Value list, Value length) {
-  const Expr added = Expr(b, lower::index_vector(b, length)) - list_length(b, list);
-  return b.emit(Op::kPad, PadAttrs{}, {list, b.reshape(added * b.ints({0, 1}), Dims{1, 2})});
-}
-
-Value write_list(Builder& b, const ListAttrs& attrs, Value list, Value values, Value indices) {
-  const Value written = b.emit(Op::kListWrite, attrs, {list, values, indices});
-  b.assume_dims(written, {kUnknownDim});
-  return written;
-}
-
-Values read_list(Builder& b, ListPart part, DType type, Value list, Value indices, Value shape) {
-  const Values read =
-      b.emit_many(Op::kListRead, encode_attrs(ListAttrs{part}), {list, indices, shape}, {type, DType::kInt64});
-  b.assume_dims(read[1], {kUnknownDim});
-  if (shape == kAbsent || !b.has_rank(shape) || b.rank(shape) != 1) return read;
-  const int64_t rank = b.static_dim(shape, 0);
-  if (rank < 0 || rank > kMaxRank || (indices != kAbsent && !b.has_rank(indices))) return read;
-  Dims dims = b.known_ints(shape).value_or(Dims(rank, kUnknownDim));
-  if (part == kRuns && !dims.empty()) dims.erase(dims.begin());
-  if (indices == kAbsent || b.rank(indices) > 0)
-    dims.insert(dims.begin(), indices == kAbsent ? kUnknownDim : b.static_dim(indices, 0));
-  b.assume_dims(read[0], dims);
-  return read;
-}
 
 }  // namespace thimble::tf

@@ -1,21 +1,24 @@
 // Ragged tensors: values, and the splits of each level of rows, outermost first.
-#include "import/tensorflow/data/checks.h"
-#include "import/tensorflow/data/lists.h"
-#include "import/tensorflow/data/rows.h"
+#include "import/common/checks.h"
+#include "import/common/lists.h"
+#include "import/common/rows.h"
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/indexing.h"
 
 namespace thimble::tf {
 namespace {
 
+using lower::Rows;
+
 // Where each value lies in a dense tensor, and the smallest shape that such a tensor can have; both int64.
 struct Placement {
   Placement(Builder& b, Expr row_count)
-      : indices(int64_columns(b, {lower::count_up(b, row_count)})), shape(int64_vector(b, {row_count})) {}
+      : indices(lower::int64_columns(b, {lower::count_up(b, row_count)})), shape(lower::int64_vector(b, {row_count})) {}
 
   void descend(const Rows& rows) {
-    indices = indices.with(rows.b.concat({rows.spread(indices), int64_columns(rows.b, {rows.places()})}, 1));
-    shape = int64_vector(rows.b, {shape, rows.longest()});
+    indices = indices.with(rows.b.concat({rows.spread(indices), lower::int64_columns(rows.b, {rows.places()})}, 1));
+    shape = lower::int64_vector(rows.b, {shape, rows.longest()});
   }
 
   Expr indices;
@@ -26,7 +29,7 @@ Values range(Lowering& node) {
   Builder& b = node.b;
   const Expr span = (operand(node, 1) - node.input(0)).flat();
   const Expr delta = operand(node, 2);
-  require(b, !delta.equals(0), "a step is 0");
+  lower::require(b, !delta.equals(0), "a step is 0");
   const Expr steps =
       is_float(span.type()) ? (span / delta).apply(UnaryFn::kCeil) : -(-span).apply(BinaryFn::kFloorDivide, delta);
   const Rows rows = Rows::from_lengths(b, steps.max(0).to(DType::kInt32));
@@ -67,7 +70,7 @@ Values to_sparse(Lowering& node) {
     layout.descend(Rows::regular(b, layout.indices.size(0), values.size(axis)));
   }
   const Value outer = b.slice(layout.shape, 0, 0, std::ssize(node.inputs()));
-  return {layout.indices, values.flat(), int64_vector(b, {outer, lower::dims_of(b, values, 1)})};
+  return {layout.indices, values.flat(), lower::int64_vector(b, {outer, lower::dims_of(b, values, 1)})};
 }
 
 Placement partitioned(const Lowering& node) {
@@ -90,9 +93,10 @@ Values to_tensor(Lowering& node) {
   Builder& b = node.b;
   const Placement layout = partitioned(node);
   const Expr wanted = operand(node, 0).to(DType::kInt64);
-  const Expr shape = wanted.unless(wanted < 0, int64_vector(b, {layout.shape, lower::dims_of(b, node.input(1), 1)}));
-  const Value limits = b.gather(shape, places(b, layout.shape, 0));
-  const Value inside = true_places(b, (layout.indices < limits).reduce(ReduceFn::kMin, {1}));
+  const Expr shape =
+      wanted.unless(wanted < 0, lower::int64_vector(b, {layout.shape, lower::dims_of(b, node.input(1), 1)}));
+  const Value limits = b.gather(shape, lower::places(b, layout.shape, 0));
+  const Value inside = lower::true_places(b, (layout.indices < limits).reduce(ReduceFn::kMin, {1}));
   return {
       b.emit(Op::kScatterNd, ScatterAttrs{},
              {b.broadcast(node.input(2), shape), b.gather(layout.indices, inside), b.gather(node.input(1), inside)})};
@@ -105,7 +109,8 @@ Values to_variant(Lowering& node) {
   if (node.input_count() != (is_batched ? 2 : 1)) node.refuse("rows that are ragged themselves");
   const Value which = is_batched ? Value(Rows::from_splits(b, node.input(0)).lengths()) : lower::index_scalar(b, 0);
   const ListAttrs attrs = {is_batched ? ListPart::kRuns : ListPart::kSlices, 1};
-  const Value items = b.slice(write_list(b, attrs, bare_list(b), node.inputs().back(), which), 0, 1, Builder::kEnd);
+  const Value items =
+      b.slice(lower::write_list(b, attrs, lower::bare_list(b), node.inputs().back(), which), 0, 1, Builder::kEnd);
   return {is_batched ? items : b.reshape(items, Dims{})};
 }
 
@@ -114,8 +119,8 @@ Values from_variant(Lowering& node) {
   const int64_t levels = node.integer("output_ragged_rank");
   const int64_t own_levels = node.integer("input_ragged_rank");
   if (levels > 1 || own_levels > 0) node.refuse("rows that are ragged themselves");
-  const Value list = b.concat({bare_list(b), b.reshape(node.input(0), Dims{-1})}, 0);
-  const Values read = read_list(b, ListPart::kRuns, node.type("Tvalues"), list, Value::kAbsent, Value::kAbsent);
+  const Value list = b.concat({lower::bare_list(b), b.reshape(node.input(0), Dims{-1})}, 0);
+  const Values read = lower::read_list(b, ListPart::kRuns, node.type("Tvalues"), list, Value::kAbsent, Value::kAbsent);
   if (levels == 0) return {read[0]};
   return {b.cast(Rows::from_lengths(b, read[1]).splits, node.type("Tsplits", DType::kInt64)), read[0]};
 }

@@ -1,13 +1,16 @@
 // Sparse tensors: int64 indices [N, rank], values [N] and a shape.
+#include "import/common/checks.h"
+#include "import/common/lookup.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/data/checks.h"
-#include "import/tensorflow/data/rows.h"
-#include "import/tensorflow/lookup.h"
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ops/operands.h"
 #include "ops/search.h"
 
 namespace thimble::tf {
 namespace {
+
+using lower::Rows;
 
 using enum ReduceFn;
 
@@ -36,12 +39,12 @@ Values reshape(Lowering& node) {
   const Expr size = operand(node, 1).reduce_all(kProduct);
   const Expr wanted = operand(node, 2);
   const Expr shape = wanted.unless(wanted < 0, size / wanted.unless(wanted < 0, 1).reduce_all(kProduct).max(1));
-  require(b, shape.reduce_all(kProduct).equals(size), "the new shape has another number of elements");
+  lower::require(b, shape.reduce_all(kProduct).equals(size), "the new shape has another number of elements");
   return {unravel(b, ravel(b, operand(node, 0), operand(node, 1)), shape), shape};
 }
 
 Values in_order(Builder& b, Expr indices, Value values, Expr shape) {
-  const Value order = sorting_order(b, ravel(b, indices, shape));
+  const Value order = lower::sorting_order(b, ravel(b, indices, shape));
   return {b.gather(indices, order), b.gather(values, order), shape};
 }
 
@@ -52,18 +55,18 @@ Values fill_empty_rows(Lowering& node) {
   const Expr indices = operand(node, 0);
   const Expr shape = operand(node, 2);
   const Expr is_empty = segments(b, kSum, ones_for(b, indices, DType::kInt32), indices.at(0, 1), shape.at(0)).equals(0);
-  const Expr added =
-      true_places(b, is_empty).to(DType::kInt64).unsqueeze({1}) * places(b, shape, 0).equals(0).to(DType::kInt64);
+  const Expr added = lower::true_places(b, is_empty).to(DType::kInt64).unsqueeze({1}) *
+                     lower::places(b, shape, 0).equals(0).to(DType::kInt64);
   const Expr all(b, b.concat({indices, added}, 0));
   const Value values = b.concat({node.input(1), b.broadcast(node.input(3), b.dim(added, 0))}, 0);
-  const Value order = sorting_order(b, all.at(0, 1));
-  const Expr moved_to = pick(b, sorting_order(b, order), places(b, indices, 0));
+  const Value order = lower::sorting_order(b, all.at(0, 1));
+  const Expr moved_to = lower::pick(b, lower::sorting_order(b, order), lower::places(b, indices, 0));
   return {b.gather(all, order), b.gather(values, order), is_empty, moved_to.to(DType::kInt64)};
 }
 
 Values segment(Lowering& node) {
   Builder& b = node.b;
-  const Expr rows = pick(b, node.input(0), node.input(1));
+  const Expr rows = lower::pick(b, node.input(0), node.input(1));
   const Expr ids(b, lower::index_vector(b, node.input(2)));
   const Value count =
       node.input_count() > 3 ? node.input(3) : Expr(b, b.concat({b.ints({0}), ids + 1}, 0)).reduce_all(kMax);
@@ -78,7 +81,7 @@ Values slice(Lowering& node) {
   Builder& b = node.b;
   const Expr moved = operand(node, 0) - node.input(3);
   const Expr shape = (operand(node, 2) - node.input(3)).max(0).min(node.input(4));
-  const Value inside = true_places(b, ((moved >= 0) & (moved < shape)).reduce(kMin, {1}));
+  const Value inside = lower::true_places(b, ((moved >= 0) & (moved < shape)).reduce(kMin, {1}));
   return {b.gather(moved, inside), b.gather(node.input(1), inside), shape};
 }
 
@@ -87,7 +90,7 @@ Values concat(Lowering& node) {
   const size_t count = node.input_count() / 3;
   Expr shape = operand(node, 2 * count);
   const Expr axis = Expr(b, lower::index_scalar(b, int_attribute(node, "concat_dim"))) % shape.size(0);
-  const Expr along = places(b, shape, 0).equals(axis).to(DType::kInt64);
+  const Expr along = lower::places(b, shape, 0).equals(axis).to(DType::kInt64);
   Values indices = {node.input(0)};
   for (size_t part = 1; part < count; ++part) {
     indices.push_back(operand(node, part) + shape * along);
@@ -98,7 +101,7 @@ Values concat(Lowering& node) {
 
 // Of a vector: its distinct elements in order, which of those each element is, and how often each appears.
 Values distinct(Builder& b, Value vector) {
-  const Value sorted = b.gather(vector, sorting_order(b, vector));
+  const Value sorted = b.gather(vector, lower::sorting_order(b, vector));
   const Values found = b.emit_many(Op::kUnique, {}, {sorted}, {b.encoding(vector), DType::kInt32, DType::kInt32});
   return {found[0], b.emit(Op::kSearchSorted, SearchSortedAttrs{}, {found[0], vector}, DType::kInt32), found[2]};
 }
@@ -110,7 +113,7 @@ Values add(Lowering& node) {
   const Values cells = distinct(b, ravel(b, {b, b.concat({node.input(0), node.input(3)}, 0)}, shape));
   const Expr sums = segments(b, kSum, b.concat({node.input(1), node.input(4)}, 0), cells[1], b.dim(cells[0], 0));
   const Value stays = Expr(b, cells[2]).equals(1) | (sums.apply(UnaryFn::kAbs) >= node.input(6));
-  return {unravel(b, keep(b, cells[0], stays), shape), keep(b, sums, stays), shape};
+  return {unravel(b, lower::keep(b, cells[0], stays), shape), lower::keep(b, sums, stays), shape};
 }
 
 template <ReduceFn kFunction>
@@ -118,18 +121,18 @@ Values reduce(Lowering& node) {
   Builder& b = node.b;
   const Expr shape = operand(node, 2);
   const Expr axes = operand(node, 3).reshape({1, -1}) % shape.size(0);
-  const Expr is_reduced = places(b, shape, 0).unsqueeze({1}).equals(axes).reduce(kMax, {1});
+  const Expr is_reduced = lower::places(b, shape, 0).unsqueeze({1}).equals(axes).reduce(kMax, {1});
   const Expr kept = shape.unless(is_reduced, 1);
   const Expr flat = segments(b, kFunction, node.input(1), ravel(b, operand(node, 0).unless(is_reduced, 0), kept),
                              kept.reduce_all(kProduct));
-  return {b.reshape(flat, node.flag("keep_dims") ? kept : keep(b, shape, !is_reduced))};
+  return {b.reshape(flat, node.flag("keep_dims") ? kept : lower::keep(b, shape, !is_reduced))};
 }
 
 Values dense_product(Lowering& node) {
   Builder& b = node.b;
   const int row_axis = node.flag("adjoint_a") ? 1 : 0;
   const Value right = node.flag("adjoint_b") ? b.transpose(node.input(3), {1, 0}) : node.input(3);
-  const Expr terms = pick(b, right, operand(node, 0).at(1 - row_axis, 1)) * operand(node, 1).unsqueeze({1});
+  const Expr terms = lower::pick(b, right, operand(node, 0).at(1 - row_axis, 1)) * operand(node, 1).unsqueeze({1});
   return {segments(b, kSum, terms, operand(node, 0).at(row_axis, 1), operand(node, 2).at(row_axis))};
 }
 
@@ -143,18 +146,18 @@ Values with_dense(Lowering& node) {
   Builder& b = node.b;
   const Expr dense = operand(node, 3);
   const Expr own(b, b.shape(dense, DType::kInt64));
-  const Expr last_axes(b, b.gather(node.input(0), places(b, own, 0) - own.size(0), 1));
+  const Expr last_axes(b, b.gather(node.input(0), lower::places(b, own, 0) - own.size(0), 1));
   return {operand(node, 1).apply(kFunction, b.gather(dense.flat(), ravel(b, last_axes.min(own - 1), own)))};
 }
 
 // Counts each row's values, or sums their weights if there are any.
 Value count_bins(const Lowering& node, Expr rows, Expr row_count, Expr values, Expr size, Expr weights) {
   Builder& b = node.b;
-  require(b, values >= 0, "a value is negative");
+  lower::require(b, values >= 0, "a value is negative");
   const Expr bins = (rows.to(values.type()) * size + values).unless(values >= size, -1);
-  const Expr given = places(b, values, 0).min(weights.flat().size(0));
+  const Expr given = lower::places(b, values, 0).min(weights.flat().size(0));
   const Expr ones = ones_for(b, values, weights.type());
-  const Expr added = node.flag("binary_output") ? ones : pick(b, b.concat({weights.flat(), ones}, 0), given);
+  const Expr added = node.flag("binary_output") ? ones : lower::pick(b, b.concat({weights.flat(), ones}, 0), given);
   return segments(b, node.flag("binary_output") ? kMax : kSum, added, bins, row_count.to(size.type()) * size);
 }
 
@@ -165,14 +168,14 @@ Values sparse_bincount(Lowering& node) {
   const Expr size = operand(node, 3).reshape({});
   const Value counts = count_bins(node, operand(node, 0).at(0, 1).unless(!is_matrix, 0),
                                   shape.at(0).unless(!is_matrix, 1), operand(node, 1), size, operand(node, 4));
-  return {b.reshape(counts, int64_vector(b, {b.slice(shape, 0, 0, -1), size}))};
+  return {b.reshape(counts, lower::int64_vector(b, {b.slice(shape, 0, 0, -1), size}))};
 }
 
 Values ragged_bincount(Lowering& node) {
   const Rows rows = Rows::from_splits(node.b, node.input(0));
   const Expr size = operand(node, 2).reshape({});
   const Value counts = count_bins(node, rows.ids(), rows.count(), operand(node, 1), size, operand(node, 3));
-  return {node.b.reshape(counts, int64_vector(node.b, {rows.count(), size}))};
+  return {node.b.reshape(counts, lower::int64_vector(node.b, {rows.count(), size}))};
 }
 
 // The last axis holds sets; `groups` says which set each value is in.
@@ -187,7 +190,7 @@ Sets read_sets(const Lowering& node, size_t first, bool is_sparse) {
   const Expr x = operand(node, first);
   const Expr shape(b, b.slice(is_sparse ? node.input(first + 2) : b.shape(x, DType::kInt64), 0, 0, -1));
   if (is_sparse) return {ravel(b, {b, b.slice(x, 1, 0, -1)}, shape), operand(node, first + 1), shape};
-  return {(places(b, x.flat(), 0) / x.size(-1).max(1)).to(DType::kInt64), x.flat(), shape};
+  return {(lower::places(b, x.flat(), 0) / x.size(-1).max(1)).to(DType::kInt64), x.flat(), shape};
 }
 
 // A value in a set becomes one number, which sorts as the result must.
@@ -200,7 +203,7 @@ Values set_operation(Lowering& node) {
   const Expr base = Expr(b, values[0]).size(0).max(1).to(DType::kInt64);
   const Expr codes = Expr(b, b.concat({left.groups, right.groups}, 0)) * base + b.cast(values[1], DType::kInt64);
   const Values members = distinct(b, codes);
-  const Expr is_left = places(b, codes, 0) < left.values.size(0);
+  const Expr is_left = lower::places(b, codes, 0) < left.values.size(0);
   const auto any = [&](Expr mask) {
     return segments(b, kMax, mask.to(DType::kInt32), members[1], b.dim(members[0], 0)) > 0;
   };
@@ -208,10 +211,10 @@ Values set_operation(Lowering& node) {
   const Expr in_right = any(!is_left);
   const Value results[] = {in_left & !in_right, in_right & !in_left, in_left & in_right, in_left | in_right};
   const Expr kept =
-      keep(b, members[0], results[choice(node, "set_operation", {"a-b", "b-a", "intersection", "union"})]);
+      lower::keep(b, members[0], results[choice(node, "set_operation", {"a-b", "b-a", "intersection", "union"})]);
   const Rows rows = Rows::from_ids(b, kept / base, left.shape.reduce_all(kProduct));
-  return {b.concat({unravel(b, kept / base, left.shape), int64_columns(b, {rows.places()})}, 1),
-          b.gather(values[0], kept % base), int64_vector(b, {left.shape, rows.longest()})};
+  return {b.concat({unravel(b, kept / base, left.shape), lower::int64_columns(b, {rows.places()})}, 1),
+          b.gather(values[0], kept % base), lower::int64_vector(b, {left.shape, rows.longest()})};
 }
 
 constexpr const char* kSetOutputs = "result_indices result_values result_shape";

@@ -1,17 +1,21 @@
 // Joining, splitting, matching and converting whole strings.
-#include "import/tensorflow/data/checks.h"
-#include "import/tensorflow/data/text.h"
-#include "import/tensorflow/lookup.h"
+#include "import/common/checks.h"
+#include "import/common/lookup.h"
+#include "import/common/rows.h"
+#include "import/common/text.h"
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ops/operands.h"
 #include "import/tensorflow/tensor_proto.h"
 #include "ops/regex.h"
 
 namespace thimble::tf {
 namespace {
 
-Value separator_of(const Lowering& node) { return text_constant(node.b, node.text("separator", "")); }
+using lower::Rows;
 
-Values join(Lowering& node) { return {join_each(node.b, node.inputs(), separator_of(node))}; }
+Value separator_of(const Lowering& node) { return lower::text_constant(node.b, node.text("separator", "")); }
+
+Values join(Lowering& node) { return {lower::join_each(node.b, node.inputs(), separator_of(node))}; }
 
 // The axes are joined one after another, so the first one named varies fastest.
 Values reduce_join(Lowering& node) {
@@ -27,7 +31,7 @@ Values reduce_join(Lowering& node) {
   const Value shape = lower::dims_of(b, moved, 0, kept);
   const auto size = [&](Value dims) { return b.reshape(lower::product_of(b, dims), Dims{}); };
   const Rows rows = Rows::regular(b, size(shape), size(lower::dims_of(b, moved, kept)));
-  const Value joined = b.reshape(join_rows(b.reshape(moved, Dims{-1}), rows, separator_of(node)), shape);
+  const Value joined = b.reshape(lower::join_rows(b.reshape(moved, Dims{-1}), rows, separator_of(node)), shape);
   return {node.flag("keep_dims") ? b.unsqueeze(joined, axes) : joined};
 }
 
@@ -35,17 +39,17 @@ Values segment_join(Lowering& node) {
   Builder& b = node.b;
   const Expr ids(b, lower::index_vector(b, node.input(1)));
   const Expr count = operand(node, 2).to(DType::kInt32).reshape({});
-  require(b, (ids >= 0) & (ids < count), "a segment id is out of range");
+  lower::require(b, (ids >= 0) & (ids < count), "a segment id is out of range");
   const Value inner = lower::dims_of(b, node.input(0), b.rank(node.input(1)));
   const Expr width = Expr(b, lower::product_of(b, inner)).reshape({});
   const Expr targets = (ids.unsqueeze({1}) * width + lower::count_up(b, width)).flat();
-  const Value order = sorting_order(b, targets);
+  const Value order = lower::sorting_order(b, targets);
   const Rows rows = Rows::from_ids(b, b.gather(targets, order), count * width);
-  const Expr strings = pick(b, operand(node, 0).flat(), order);
+  const Expr strings = lower::pick(b, operand(node, 0).flat(), order);
   // TensorFlow puts no separator after the empty strings that a segment starts with.
-  const Rows filled = Rows::from_lengths(b, (!strings.equals(text_constant(b, ""))).to(DType::kInt32));
+  const Rows filled = Rows::from_lengths(b, (!strings.equals(lower::text_constant(b, ""))).to(DType::kInt32));
   const Expr counts = filled.starts() + filled.lengths() > rows.spread(b.gather(filled.splits, rows.splits));
-  const Value joined = join_rows(keep(b, strings, counts), rows.keeping(counts), separator_of(node));
+  const Value joined = lower::join_rows(lower::keep(b, strings, counts), rows.keeping(counts), separator_of(node));
   return {b.reshape(joined, b.concat({count.flat(), inner}, 0))};
 }
 
@@ -84,37 +88,41 @@ Values ngrams(Lowering& node) {
   const Rows grams = Rows::from_lengths(b, groups.spread(width));
   const Expr row = grams.spread(groups.ids() / static_cast<double>(groups_per_row));
   const Expr place = grams.spread(groups.places() - groups.spread(pad)) + grams.places();
-  const Expr source =
-      (pick(b, rows.splits, row) + place + 2).unless(place < 0, 0).unless(place >= pick(b, rows.lengths(), row), 1);
-  const Value tokens = b.concat({text_vector(b, {node.text("left_pad"), node.text("right_pad")}), node.input(0)}, 0);
-  const Value splits = b.gather(groups.splits, places(b, rows.splits, 0) * static_cast<double>(groups_per_row));
-  return {join_rows(b.gather(tokens, source), grams, separator_of(node)), b.cast(splits, b.type(node.input(1)))};
+  const Expr source = (lower::pick(b, rows.splits, row) + place + 2)
+                          .unless(place < 0, 0)
+                          .unless(place >= lower::pick(b, rows.lengths(), row), 1);
+  const Value tokens =
+      b.concat({lower::text_vector(b, {node.text("left_pad"), node.text("right_pad")}), node.input(0)}, 0);
+  const Value splits = b.gather(groups.splits, lower::places(b, rows.splits, 0) * static_cast<double>(groups_per_row));
+  return {lower::join_rows(b.gather(tokens, source), grams, separator_of(node)), b.cast(splits, b.type(node.input(1)))};
 }
 
 Value replace_matches(Builder& b, Value x, std::string_view pattern, Value rewrite, bool replaces_all) {
-  const Values inputs = {x, compile_regex(b, pattern, false), rewrite};
-  return map_elements(b, Op::kMatchText, encode_attrs(MatchTextAttrs{replaces_all ? 1 : 0}), inputs, DType::kString);
+  const Values inputs = {x, lower::compile_regex(b, pattern, false), rewrite};
+  return lower::map_elements(b, Op::kMatchText, encode_attrs(MatchTextAttrs{replaces_all ? 1 : 0}), inputs,
+                             DType::kString);
 }
 
 std::string pattern_of(const Lowering& node) {
   if (node.op().starts_with("Static")) return node.text("pattern");
-  const auto patterns = known_texts(node.b, node.input(1));
+  const auto patterns = lower::known_texts(node.b, node.input(1));
   if (!patterns || patterns->size() != 1) node.refuse("a pattern that is not a constant");
   return patterns->front();
 }
 
 Values regex_replace(Lowering& node) {
-  const Value rewrite = node.input_count() > 1 ? node.input(2) : text_constant(node.b, node.text("rewrite"));
+  const Value rewrite = node.input_count() > 1 ? node.input(2) : lower::text_constant(node.b, node.text("rewrite"));
   return {replace_matches(node.b, node.input(0), pattern_of(node), rewrite, node.flag("replace_global", true))};
 }
 
 Values regex_match(Lowering& node) {
-  return {map_elements(node.b, Op::kMatchText, {}, {node.input(0), compile_regex(node.b, pattern_of(node), true)},
-                       DType::kBool)};
+  return {lower::map_elements(node.b, Op::kMatchText, {},
+                              {node.input(0), lower::compile_regex(node.b, pattern_of(node), true)}, DType::kBool)};
 }
 
 Values strip(Lowering& node) {
-  return {replace_matches(node.b, node.input(0), "^[[:space:]]+|[[:space:]]+$", text_constant(node.b, ""), true)};
+  return {
+      replace_matches(node.b, node.input(0), "^[[:space:]]+|[[:space:]]+$", lower::text_constant(node.b, ""), true)};
 }
 
 Values as_string(Lowering& node) {
@@ -125,20 +133,20 @@ Values as_string(Lowering& node) {
   const int32_t precision = int_attribute(node, "precision", -1);
   if (b.type(x) == DType::kString && width == 0) return {x};
   if (b.type(x) == DType::kBool && width == 0)
-    return {b.select(x, text_constant(b, "true"), text_constant(b, "false"))};
+    return {b.select(x, lower::text_constant(b, "true"), lower::text_constant(b, "false"))};
   if (!is_float(b.type(x)) && !is_integer(b.type(x))) node.refuse(type_name(b.type(x)));
   if (!fill.empty() && fill != " " && fill != "0") node.refuse("the fill \"" + fill + "\"");
   const Notation notation = node.flag("shortest")     ? Notation::kShortest
                             : node.flag("scientific") ? Notation::kScientific
                                                       : Notation::kFixed;
   const FormatNumberAttrs attrs = {notation, precision < 0 ? 6 : precision, width, fill == "0" ? 1 : 0};
-  const Expr text = map_elements(b, Op::kFormatNumber, encode_attrs(attrs), {x}, DType::kString);
+  const Expr text = lower::map_elements(b, Op::kFormatNumber, encode_attrs(attrs), {x}, DType::kString);
   // In printf a space is not a fill, but stands where the minus would.
-  return {fill == " " ? replace_matches(b, text, "^[^ -]", text_constant(b, " \\0"), false) : text};
+  return {fill == " " ? replace_matches(b, text, "^[^ -]", lower::text_constant(b, " \\0"), false) : text};
 }
 
 Values to_number(Lowering& node) {
-  return {map_elements(node.b, Op::kParseNumber, {}, {node.input(0)}, node.type("out_type", DType::kFloat32))};
+  return {lower::map_elements(node.b, Op::kParseNumber, {}, {node.input(0)}, node.type("out_type", DType::kFloat32))};
 }
 
 constexpr Mapping kMappings[] = {
@@ -160,28 +168,5 @@ constexpr Mapping kMappings[] = {
 }  // namespace
 
 Mappings string_mappings() { return kMappings; }
-
-Expr join_rows(Value strings, const Rows& rows, Value separator) {
-  const Value joined = rows.b.emit(Op::kJoinText, {}, {strings, rows.splits, separator});
-  rows.b.assume_dims(joined, {kUnknownDim});
-  return {rows.b, joined};
-}
-
-Value join_each(Builder& b, const Values& parts, Value separator) {
-  Value model = parts.at(0);
-  for (size_t index = 1; index < parts.size(); ++index) model = b.broadcast(model, b.shape(parts[index]));
-  Values columns;
-  for (const Value part : parts) columns.push_back(b.reshape(b.broadcast(part, b.shape(model)), Dims{-1, 1}));
-  const Rows rows = Rows::regular(b, lower::element_count(b, model), lower::index_scalar(b, std::ssize(parts)));
-  return shaped_like(b, join_rows(b.reshape(b.concat(columns, 1), Dims{-1}), rows, separator), model);
-}
-
-Expr map_elements(Builder& b, Op op, AttrWords attrs, const Values& inputs, DType type) {
-  const Value mapped = b.emit(op, std::move(attrs), inputs, type);
-  if (const std::optional<Dims> dims = b.info(inputs[0]).dims) b.assume_dims(mapped, *dims);
-  return {b, mapped};
-}
-
-Value shaped_like(Builder& b, Value values, Value model) { return b.reshape(values, b.shape(model)); }
 
 }  // namespace thimble::tf

@@ -1,9 +1,10 @@
 // Lookup tables.
 #include <cstdlib>
 
+#include "import/common/lookup.h"
 #include "import/common/shapes.h"
+#include "import/common/text.h"
 #include "import/tensorflow/graph_def.h"
-#include "import/tensorflow/lookup.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/scope.h"
 #include "import/tensorflow/source.h"
@@ -18,11 +19,11 @@ constexpr int64_t kWholeLine = -2;
 
 Resource& table_of(const Lowering& node) { return node.scope().of(node, Resource::Kind::kTable); }
 
-Table contents(const Lowering& node) {
+lower::Table contents(const Lowering& node) {
   return {node.scope().read(node.b, table_of(node), 0), node.scope().read(node.b, table_of(node), 1)};
 }
 
-Values store(const Lowering& node, const Table& table) {
+Values store(const Lowering& node, const lower::Table& table) {
   node.scope().write(node.b, table_of(node), table.keys, 0);
   node.scope().write(node.b, table_of(node), table.values, 1);
   return {};
@@ -52,46 +53,48 @@ Values define(Lowering& node) {
 }
 
 // Inputs 1 and 2, with the axes of the keys as one.
-Table given_entries(const Lowering& node) {
+lower::Table given_entries(const Lowering& node) {
   Builder& b = node.b;
   const Value keys = b.reshape(node.input(1), Dims{-1});
   const Dims& dims = table_of(node).parts[1].dims.value_or(Dims(1));
   return {keys, b.reshape(node.input(2), b.concat({b.dim(keys, 0), b.ints({dims.begin() + 1, dims.end()})}, 0))};
 }
 
-Table without(Builder& b, const Table& table, Value keys) {
+lower::Table without(Builder& b, const lower::Table& table, Value keys) {
   const Value flat = b.reshape(keys, Dims{-1});
-  const Value stays = b.unary(UnaryFn::kNot, is_among(b, b.gather(flat, sorting_order(b, flat)), table.keys));
+  const Value stays =
+      b.unary(UnaryFn::kNot, lower::is_among(b, b.gather(flat, lower::sorting_order(b, flat)), table.keys));
   const Value kept = b.reshape(b.emit(Op::kNonZero, {}, {stays}, DType::kInt32), Dims{-1});
   return {b.gather(table.keys, kept), b.gather(table.values, kept)};
 }
 
 Values replace(Lowering& node) {
-  const Table given = given_entries(node);
-  Table table = make_table(node.b, given.keys, given.values);
+  const lower::Table given = given_entries(node);
+  lower::Table table = lower::make_table(node.b, given.keys, given.values);
   for (const ValueInfo& key : table_of(node).unused_keys) table = without(node.b, table, add_constant(node.b, key));
   return store(node, table);
 }
 
 Values insert(Lowering& node) {
   Builder& b = node.b;
-  const Table before = contents(node);
-  const Table given = given_entries(node);
-  return store(node, make_table(b, b.concat({before.keys, given.keys}, 0), b.concat({before.values, given.values}, 0)));
+  const lower::Table before = contents(node);
+  const lower::Table given = given_entries(node);
+  return store(
+      node, lower::make_table(b, b.concat({before.keys, given.keys}, 0), b.concat({before.values, given.values}, 0)));
 }
 
 Values remove(Lowering& node) { return store(node, without(node.b, contents(node), node.input(1))); }
-Values find(Lowering& node) { return {look_up(node.b, contents(node), node.input(1), node.input(2))}; }
+Values find(Lowering& node) { return {lower::look_up(node.b, contents(node), node.input(1), node.input(2))}; }
 Values size(Lowering& node) { return {lower::element_count(node.b, contents(node).keys, DType::kInt64)}; }
 
 Values export_entries(Lowering& node) {
-  const Table table = contents(node);
+  const lower::Table table = contents(node);
   return {table.keys, table.values};
 }
 
 // Only the file's own name is used, so a model cannot have anything read that is not beside it.
 MappedFile open_asset(const Lowering& node) {
-  const auto paths = known_texts(node.b, node.input(1));
+  const auto paths = lower::known_texts(node.b, node.input(1));
   if (!paths || paths->size() != 1) node.refuse("a file that is chosen at run time");
   const std::string name = paths->front().substr(paths->front().find_last_of("/\\:") + 1);
   if (node.scope().asset_folder.empty()) node.refuse("a model that is not in a folder");
@@ -109,7 +112,7 @@ Value read_column(const Lowering& node, const std::vector<std::string_view>& lin
     texts.emplace_back(column == kLineNumber ? std::to_string(texts.size())
                                              : fields[column == kWholeLine ? 0 : std::max<int64_t>(column, 0)]);
   }
-  if (type == DType::kString) return text_vector(node.b, std::move(texts));
+  if (type == DType::kString) return lower::text_vector(node.b, std::move(texts));
   Dims integers;
   std::vector<double> reals;
   for (const std::string& text : texts) {
@@ -135,8 +138,8 @@ Values read_text_file(Lowering& node) {
   if (wanted >= 0) lines.resize(static_cast<size_t>(wanted));
   const Resource& table = table_of(node);
   const Value keys = read_column(node, lines, node.integer("key_index"), table.parts[0].type);
-  return store(node,
-               make_table(node.b, keys, read_column(node, lines, node.integer("value_index"), table.parts[1].type)));
+  return store(node, lower::make_table(node.b, keys,
+                                       read_column(node, lines, node.integer("value_index"), table.parts[1].type)));
 }
 
 constexpr Mapping kMappings[] = {

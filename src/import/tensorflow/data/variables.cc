@@ -1,8 +1,8 @@
 // Variables of both generations. Each change is a read, the operator that does the same to a value, and a write.
+#include "import/common/checks.h"
 #include "import/common/complex.h"
 #include "import/common/shapes.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/data/checks.h"
 #include "import/tensorflow/graph_def.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/scope.h"
@@ -62,7 +62,7 @@ Values count_up_to(Lowering& node) {
   Builder& b = node.b;
   const Value before = present(node);
   const Value limit = b.reshape(b.ints({node.integer("limit")}, b.type(before)), Dims{});
-  require(b, b.compare(CompareFn::kLess, before, limit), "the count has reached its limit");
+  lower::require(b, b.compare(CompareFn::kLess, before, limit), "the count has reached its limit");
   store(node, b.add(before, lower::scalar_like(b, before, 1)));
   return {before};
 }

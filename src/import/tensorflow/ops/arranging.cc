@@ -1,6 +1,7 @@
 // Operators that rearrange whole tensors.
 #include "import/common/arranging.h"
 
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/dilation.h"
 #include "import/tensorflow/ops/mappings.h"
@@ -45,7 +46,9 @@ Values tile(Lowering& node) { return {lower::tile(node.b, node.input(0), node.in
 Values pad(Lowering& node) { return {node.b.emit(Op::kPad, PadAttrs{}, node.inputs())}; }
 Values mirror_pad(Lowering& node) { return {pad_mirrored(node, node.input(0), node.input(1))}; }
 
-Values reverse(Lowering& node) { return {lower::reverse(node.b, node.input(0), true_places(node.b, node.input(1)))}; }
+Values reverse(Lowering& node) {
+  return {lower::reverse(node.b, node.input(0), lower::true_places(node.b, node.input(1)))};
+}
 Values reverse_v2(Lowering& node) { return {lower::reverse(node.b, node.input(0), node.input(1))}; }
 
 Values reverse_sequence(Lowering& node) {

@@ -2,6 +2,7 @@
 #include "ops/ctc.h"
 
 #include "import/common/arranging.h"
+#include "import/common/rows.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 #include "ops/indexing.h"
@@ -25,7 +26,7 @@ Values greedy(Lowering& node) {
   Builder& b = node.b;
   const Expr scores(b, b.transpose(node.input(0), {1, 0, 2}));
   const Expr labels(b, b.emit(Op::kArgReduce, ArgReduceAttrs{}, {scores, lower::index_scalar(b, 2)}, DType::kInt64));
-  const Expr is_past_end = places(b, scores, 1) >= operand(node, 1).unsqueeze({1});
+  const Expr is_past_end = lower::places(b, scores, 1) >= operand(node, 1).unsqueeze({1});
   const Expr blank = labels.with(int_attribute(node, "blank_index", -1)) % scores.size(2);
   Expr is_dropped = is_past_end | labels.equals(blank);
   if (node.flag("merge_repeated")) {

@@ -2,7 +2,7 @@
 #include <numbers>
 
 #include "import/common/slicing.h"
-#include "import/tensorflow/data/text.h"
+#include "import/common/text.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 
@@ -57,7 +57,7 @@ Values approximate_equal(Lowering& node) {
 
 Values add(Lowering& node) {
   if (node.b.type(node.input(0)) != DType::kString) return binary<BinaryFn::kAdd>(node);
-  return {join_each(node.b, node.inputs(), lower::zero(node.b, DType::kString))};
+  return {lower::join_each(node.b, node.inputs(), lower::zero(node.b, DType::kString))};
 }
 
 Values add_n(Lowering& node) {

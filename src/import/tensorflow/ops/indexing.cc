@@ -1,6 +1,7 @@
 // Operators that pick elements out of a tensor, or put them in.
+#include "import/common/checks.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/data/checks.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 #include "ops/movement.h"
@@ -29,7 +30,7 @@ Values slice(Lowering& node) { return {lower::slice_by_size(node.b, node.input(0
 // Thimble's operators would count a negative index from the end, where TensorFlow's fail.
 Value checked_indices(const Lowering& node, size_t input) {
   choice(node, "bad_indices_policy", {"", "DEFAULT", "ERROR"});
-  require(node.b, operand(node, input) >= 0, "an index is negative");
+  lower::require(node.b, operand(node, input) >= 0, "an index is negative");
   return node.input(input);
 }
 
@@ -74,7 +75,7 @@ Values one_hot(Lowering& node) {
 
 Values invert_permutation(Lowering& node) {
   const Expr x = operand(node, 0);
-  return {lower::scatter_rows(node.b, kReplace, x, x, places(node.b, x, 0).to(x.type()))};
+  return {lower::scatter_rows(node.b, kReplace, x, x, lower::places(node.b, x, 0).to(x.type()))};
 }
 
 // Merges the leading axes of `data`, which are those of `labels`, so that there is one row for each label.
@@ -91,10 +92,10 @@ Values dynamic_partition(Lowering& node) {
   const Expr labels = operand(node, 1).flat();
   const int count = int_attribute(node, "num_partitions");
   expect(count <= UINT16_MAX, "{} partitions are more than the limit of {}", count, UINT16_MAX);
-  require(b, (labels >= 0) & (labels < count), "a partition is out of range");
+  lower::require(b, (labels >= 0) & (labels < count), "a partition is out of range");
   Values parts;
   for (int part = 0; part < count; ++part) {
-    parts.push_back(b.gather(rows, true_places(b, labels.equals(part))));
+    parts.push_back(b.gather(rows, lower::true_places(b, labels.equals(part))));
   }
   return parts;
 }

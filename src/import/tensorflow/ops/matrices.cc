@@ -1,6 +1,7 @@
 // Products, diagonals and linear algebra.
 #include "import/common/matrices.h"
 
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/fused.h"
 #include "import/tensorflow/ops/mappings.h"
@@ -97,7 +98,7 @@ Values matrix_solve(Lowering& node) { return {solve(node.b, adjoint_if_asked(nod
 Values matrix_inverse(Lowering& node) {
   Builder& b = node.b;
   const Expr x = operand(node, 0);
-  const Expr rows = places(b, x, -1);
+  const Expr rows = lower::places(b, x, -1);
   return {solve(b, adjoint_if_asked(node, x), rows.unsqueeze({1}).equals(rows).to(x.type()))[0]};
 }
 

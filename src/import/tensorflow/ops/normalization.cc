@@ -1,5 +1,6 @@
 // Biases, normalizations and softmax.
 #include "import/common/arithmetic.h"
+#include "import/common/rows.h"
 #include "import/tensorflow/ops/fused.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
@@ -75,7 +76,7 @@ Values sparse_cross_entropy(Lowering& node) {
   Builder& b = node.b;
   const Expr labels = operand(node, 1).unsqueeze({1});
   const Value chosen = b.emit(Op::kGatherElements, AxisAttrs{1}, {softmax_of(node, 1), labels});
-  const Expr is_label = places(b, node.input(0), 1).to(labels.type()).equals(labels);
+  const Expr is_label = lower::places(b, node.input(0), 1).to(labels.type()).equals(labels);
   return {-Expr(b, b.squeeze(chosen, {1})), softmax_of(node, 0) - is_label.to(b.type(chosen))};
 }
 

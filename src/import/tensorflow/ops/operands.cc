@@ -25,12 +25,6 @@ size_t choice(const Lowering& node, const char* name, std::initializer_list<std:
   return static_cast<size_t>(found - words.begin());
 }
 
-Expr places(Builder& b, Value x, int axis) { return {b, lower::count_up(b, Expr(b, x).size(axis))}; }
-
-Expr true_places(Builder& b, Value mask) {
-  return {b, b.squeeze(b.emit(Op::kNonZero, {}, {mask}, DType::kInt32), {1})};
-}
-
 Expr are_equal(Builder& b, Value x, Value y) {
   if (b.type(x) != DType::kComplex64) return Expr(b, x).equals(y);
   return are_equal(b, lower::real_part(b, x), lower::real_part(b, y)) &

@@ -20,11 +20,6 @@ int32_t int_attribute(const Lowering& node, const char* name, std::optional<int6
 // An attribute that has to be one of these words: its place among them. The first is the default.
 size_t choice(const Lowering& node, const char* name, std::initializer_list<std::string_view> words);
 
-// The int32 vector 0, 1, ... for the places along an axis.
-Expr places(Builder& b, Value x, int axis);
-// The int32 places in a bool vector that hold true.
-Expr true_places(Builder& b, Value mask);
-
 // A bool; the operands may be complex.
 Expr are_equal(Builder& b, Value x, Value y);
 

@@ -1,7 +1,7 @@
 // The fused recurrent cells.
 #include "import/common/arranging.h"
+#include "import/common/lists.h"
 #include "import/common/matrices.h"
-#include "import/tensorflow/data/lists.h"
 #include "import/tensorflow/ops/loop.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
@@ -61,19 +61,19 @@ Values block_lstm(Lowering& node) {
   const Values by_source = lower::split(b, weights, 2, 0, b.concat({b.ints({-1}), units}, 0));
   const Expr from_input = product(b, node.input(1), by_source[0]) + node.input(8);
   const Value state_shape = b.shape(node.input(2));
-  const Value unset = resize_list(b, empty_list(b, state_shape), b.dim(node.input(1), 0));
+  const Value unset = lower::resize_list(b, lower::empty_list(b, state_shape), b.dim(node.input(1), 0));
 
   enum Place : uint8_t { kLastCell, kLastHidden, kCells, kHiddens, kFromInput, kWeights, kPeepholes };
   const auto advance = [&](Builder& inner, Value step, const Values& values) -> Values {
     const Expr sums = product(inner, values[kLastHidden], values[kWeights]) + inner.gather(values[kFromInput], step);
     const Values next = lstm.step(inner, sums, values[kLastCell], std::span(values).subspan(kPeepholes));
-    return {next[kCell], next[kHidden], write_list(inner, {}, values[kCells], next[kCell], step),
-            write_list(inner, {}, values[kHiddens], next[kHidden], step)};
+    return {next[kCell], next[kHidden], lower::write_list(inner, {}, values[kCells], next[kCell], step),
+            lower::write_list(inner, {}, values[kHiddens], next[kHidden], step)};
   };
   Values last = repeat(b, operand(node, 0).to(DType::kInt32), {node.input(2), node.input(3), unset, unset},
                        {from_input, by_source[1], node.input(5), node.input(6), node.input(7)}, advance);
   for (const Place all : {kCells, kHiddens}) {
-    last[all] = read_list(b, ListPart::kSlices, weights.type(), last[all], Value::kAbsent, state_shape)[0];
+    last[all] = lower::read_list(b, ListPart::kSlices, weights.type(), last[all], Value::kAbsent, state_shape)[0];
     b.assume_dims(last[all],
                   {b.static_dim(node.input(1), 0), b.static_dim(node.input(2), 0), b.static_dim(node.input(2), 1)});
   }

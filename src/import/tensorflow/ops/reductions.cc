@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "import/common/arithmetic.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/loop.h"
 #include "import/tensorflow/ops/mappings.h"
@@ -39,7 +40,7 @@ Values scan(Lowering& node) {
 
 // Moves the elements forward along the axis, with log(0) coming in.
 Expr shift_logarithms(Builder& b, Value x, int axis, Value distance) {
-  const Expr sources = places(b, x, axis) - distance;
+  const Expr sources = lower::places(b, x, axis) - distance;
   const Expr shifted(b, b.gather(x, sources.max(0), axis));
   return shifted.unless((sources < 0).unsqueeze(lower::iota(1, b.rank(x) - axis)), -INFINITY);
 }
@@ -95,7 +96,7 @@ Expr bincount_rows(const Lowering& node) {
   Builder& b = node.b;
   const Expr numbers = operand(node, 0);
   const Expr bins = operand(node, 1).to(DType::kInt32);
-  const Expr offsets = (places(b, numbers, 0) * bins).unsqueeze({1}).to(numbers.type());
+  const Expr offsets = (lower::places(b, numbers, 0) * bins).unsqueeze({1}).to(numbers.type());
   const Expr spread = (numbers + offsets).unless((numbers >= node.input(1)) | (numbers < 0), -1);
   const Expr sums = sum_into_bins(b, spread.flat(), operand(node, 2), numbers.size(0) * bins);
   return {b, b.reshape(sums, b.concat({b.dim(numbers, 0), bins.flat()}, 0))};

@@ -2,6 +2,7 @@
 #include "ops/search.h"
 
 #include "import/common/arranging.h"
+#include "import/common/rows.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 #include "ops/movement.h"
@@ -84,7 +85,7 @@ Values list_diff(Lowering& node) {
   const Value count = b.dim(excluded, 0);
   const Value numbers = distinct(b, b.concat({excluded, x}, 0), DType::kInt32)[1];
   const Expr of_x(b, b.emit(Op::kSlice, {}, {numbers, count, b.ints({Builder::kEnd})}));
-  const Expr kept = true_places(b, of_x >= count);
+  const Expr kept = lower::true_places(b, of_x >= count);
   return {b.gather(x, kept), kept.to(node.type("out_idx", DType::kInt32))};
 }
 

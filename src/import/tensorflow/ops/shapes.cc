@@ -1,4 +1,5 @@
 // Operators that read or change shapes, and that make tensors from them.
+#include "import/common/rows.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 
@@ -57,7 +58,7 @@ Values lin_space(Lowering& node) {
 Values concat_offset(Lowering& node) {
   Builder& b = node.b;
   const Expr first = operand(node, 1);
-  const Expr on_axis = places(b, first, 0).equals(operand(node, 0) % first.size(0)).to(first.type());
+  const Expr on_axis = lower::places(b, first, 0).equals(operand(node, 0) % first.size(0)).to(first.type());
   Expr offset = first * 0;
   Values outputs;
   for (size_t input = 1; input < node.input_count(); ++input) {

@@ -1,9 +1,9 @@
 #include "import/tflite/mappings/lookups.h"
 
 #include "import/common/expression.h"
+#include "import/common/lookup.h"
 #include "import/common/shapes.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/lookup.h"
 #include "import/tflite/mappings/layers.h"
 
 namespace thimble::tflite {
@@ -53,9 +53,9 @@ Values embedding_lookup_sparse(Lowering& node) {
 // The keys are in order already.
 Values hashtable_lookup(Lowering& node) {
   Builder& b = node.b;
-  const tf::Table table = {node.input(1), node.plain_input(2)};
-  return {tf::look_up(b, table, node.input(0), lower::zero(b, b.encoding(table.values))),
-          tf::is_among(b, table.keys, node.input(0))};
+  const lower::Table table = {node.input(1), node.plain_input(2)};
+  return {lower::look_up(b, table, node.input(0), lower::zero(b, b.encoding(table.values))),
+          lower::is_among(b, table.keys, node.input(0))};
 }
 
 }  // namespace thimble::tflite

@@ -1,8 +1,8 @@
 #include "import/tflite/mappings/resources.h"
 
+#include "import/common/lookup.h"
 #include "import/common/shapes.h"
 #include "import/common/slicing.h"
-#include "import/tensorflow/lookup.h"
 #include "ops/control.h"
 
 namespace thimble::tflite {
@@ -30,7 +30,7 @@ uint32_t variable_of(const Lowering& node, const Encoding& encoding) {
   return *resource.variable;
 }
 
-tf::Table entries_of(const Lowering& node) {
+lower::Table entries_of(const Lowering& node) {
   const auto& entries = resource_of(node).entries;
   if (!entries) throw Refusal{"a table that has no entries yet"};
   return {node.b.graph().add(entries->first), node.b.graph().add(entries->second)};
@@ -76,7 +76,7 @@ Values hashtable_import(Lowering& node) {
   const auto backwards = [&](size_t input) {
     return lower::reverse(b, b.reshape(node.input(input), Dims{-1}), b.ints({0}));
   };
-  const tf::Table table = tf::make_table(b, backwards(1), backwards(2));
+  const lower::Table table = lower::make_table(b, backwards(1), backwards(2));
   if (!b.is_constant(table.keys) || !b.is_constant(table.values)) throw Refusal{"computed entries"};
   resource_of(node).entries = {b.info(table.keys), b.info(table.values)};
   return {};
@@ -85,7 +85,7 @@ Values hashtable_import(Lowering& node) {
 Values hashtable_find(Lowering& node) {
   Builder& b = node.b;
   const Value fallback = b.gather(b.reshape(node.input(2), Dims{-1}), lower::index_scalar(b, 0));
-  return {tf::look_up(b, entries_of(node), node.input(1), fallback)};
+  return {lower::look_up(b, entries_of(node), node.input(1), fallback)};
 }
 
 Values hashtable_size(Lowering& node) {

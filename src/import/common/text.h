@@ -1,10 +1,16 @@
 // Lowerings onto the runtime's operators for strings.
 #pragma once
 
-#include "import/tensorflow/data/rows.h"
+#include "import/common/rows.h"
 #include "ops/text.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
+
+// A string scalar, and a vector of them.
+Value text_constant(Builder& b, std::string_view text);
+Value text_vector(Builder& b, std::vector<std::string> texts);
+// The elements of a string constant, or nothing if it is not one.
+std::optional<std::vector<std::string>> known_texts(const Builder& b, Value value);
 
 // The bytes or code points of a tensor's strings.
 struct Units {
@@ -26,4 +32,4 @@ Value shaped_like(Builder& b, Value values, Value model);
 // The int32 program of ops/regex.h for a pattern in RE2's syntax. Throws Refusal for what it cannot do.
 Value compile_regex(Builder& b, std::string_view pattern, bool is_anchored);
 
-}  // namespace thimble::tf
+}  // namespace thimble::lower

@@ -1,10 +1,10 @@
-#include "import/tensorflow/message.h"
+#include "import/common/message.h"
 
 #include <protozero/pbf_reader.hpp>
 
 #include "graph/error.h"
 
-namespace thimble::tf {
+namespace thimble {
 namespace {
 
 using Wire = protozero::pbf_wire_type;
@@ -99,4 +99,4 @@ uint64_t take_varint(std::string_view& bytes) try {
   damaged();
 }
 
-}  // namespace thimble::tf
+}  // namespace thimble

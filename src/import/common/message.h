@@ -9,7 +9,7 @@
 
 #include "base/function_ref.h"
 
-namespace thimble::tf {
+namespace thimble {
 
 // Fields are asked for by their numbers. One that is missing is empty or 0, and of a repeated scalar the last counts.
 class Message {
@@ -41,4 +41,4 @@ class Message {
 // Takes a varint off the front.
 uint64_t take_varint(std::string_view& bytes);
 
-}  // namespace thimble::tf
+}  // namespace thimble

@@ -1,19 +1,17 @@
-#include "import/tensorflow/lookup.h"
+#include "import/common/lookup.h"
 
 #include "import/common/expression.h"
 #include "import/common/shapes.h"
 #include "ops/search.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 namespace {
-
-using lower::Expr;
 
 // An empty tensor has nothing to gather, so it is given one slice. A constant that has some stays as it is.
 Value never_empty(Builder& b, Value x) {
   if (b.static_dim(x, 0) > 0) return x;
-  const Value shape = b.concat({b.ints({1}), lower::dims_of(b, x, 1)}, 0);
-  return b.concat({x, b.broadcast(lower::zero(b, b.encoding(x)), shape)}, 0);
+  const Value shape = b.concat({b.ints({1}), dims_of(b, x, 1)}, 0);
+  return b.concat({x, b.broadcast(zero(b, b.encoding(x)), shape)}, 0);
 }
 
 struct Search {
@@ -39,7 +37,7 @@ Table make_table(Builder& b, Value keys, Value values) {
   const Value order = sorting_order(b, keys);
   const Value sorted = b.gather(keys, order);
   const Expr ends(b, b.emit(Op::kSearchSorted, SearchSortedAttrs{.right = 1}, {sorted, sorted}, DType::kInt32));
-  const Value is_last = (ends - 1).equals(lower::count_up(b, b.dim(keys, 0)));
+  const Value is_last = (ends - 1).equals(count_up(b, b.dim(keys, 0)));
   const Value kept = b.gather(order, b.reshape(b.emit(Op::kNonZero, {}, {is_last}, DType::kInt32), Dims{-1}));
   return {b.gather(keys, kept), b.gather(values, kept)};
 }
@@ -48,9 +46,9 @@ Value look_up(Builder& b, const Table& table, Value keys, Value fallback) {
   const Search found = search(b, table.keys, keys);
   const Value values = b.gather(never_empty(b, table.values), found.places);
   const int value_rank = b.rank(table.values) - 1;
-  return b.select(b.unsqueeze(found.is_found, lower::iota(-value_rank, 0)), values, fallback);
+  return b.select(b.unsqueeze(found.is_found, iota(-value_rank, 0)), values, fallback);
 }
 
 Value is_among(Builder& b, Value sorted, Value keys) { return search(b, sorted, keys).is_found; }
 
-}  // namespace thimble::tf
+}  // namespace thimble::lower

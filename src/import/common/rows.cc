@@ -1,8 +1,9 @@
-#include "import/tensorflow/data/rows.h"
+#include "import/common/rows.h"
 
+#include "import/common/shapes.h"
 #include "ops/search.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 namespace {
 
 Value count_below(Builder& b, Value sorted, Value values, bool counts_equal) {
@@ -11,20 +12,20 @@ Value count_below(Builder& b, Value sorted, Value values, bool counts_equal) {
 
 }  // namespace
 
-Rows Rows::from_splits(Builder& b, Value splits) { return {b, lower::index_vector(b, splits)}; }
+Rows Rows::from_splits(Builder& b, Value splits) { return {b, index_vector(b, splits)}; }
 
 Rows Rows::from_lengths(Builder& b, Value lengths) {
-  const Value after_zero = b.concat({b.ints({0}), lower::index_vector(b, lengths)}, 0);
-  return {b, b.emit(Op::kScan, ScanAttrs{}, {after_zero, lower::index_scalar(b, 0)})};
+  const Value after_zero = b.concat({b.ints({0}), index_vector(b, lengths)}, 0);
+  return {b, b.emit(Op::kScan, ScanAttrs{}, {after_zero, index_scalar(b, 0)})};
 }
 
 Rows Rows::from_ids(Builder& b, Value ids, Value count) {
-  const Value bounds = lower::count_up(b, Expr(b, count).to(DType::kInt32) + 1);
-  return {b, count_below(b, lower::index_vector(b, ids), bounds, false)};
+  const Value bounds = count_up(b, Expr(b, count).to(DType::kInt32) + 1);
+  return {b, count_below(b, index_vector(b, ids), bounds, false)};
 }
 
 Rows Rows::regular(Builder& b, Value count, Value length) {
-  return {b, Expr(b, lower::count_up(b, Expr(b, count) + 1)) * length};
+  return {b, Expr(b, count_up(b, Expr(b, count) + 1)) * length};
 }
 
 Expr Rows::starts() const { return {b, b.slice(splits, 0, 0, -1)}; }
@@ -34,11 +35,11 @@ Expr Rows::lengths() const { return Expr(b, b.slice(splits, 0, 1, Builder::kEnd)
 Expr Rows::longest() const { return Expr(b, b.concat({b.ints({0}), lengths()}, 0)).reduce_all(ReduceFn::kMax); }
 
 Expr Rows::ids() const {
-  if (ids_ == Value::kAbsent) ids_ = Expr(b, count_below(b, splits, lower::count_up(b, splits.at(-1)), true)) - 1;
+  if (ids_ == Value::kAbsent) ids_ = Expr(b, count_below(b, splits, count_up(b, splits.at(-1)), true)) - 1;
   return {b, ids_};
 }
 
-Expr Rows::places() const { return tf::places(b, ids(), 0) - spread(splits); }
+Expr Rows::places() const { return lower::places(b, ids(), 0) - spread(splits); }
 
 Expr Rows::spread(Value per_row) const { return pick(b, per_row, ids()); }
 
@@ -64,4 +65,10 @@ Expr int64_columns(Builder& b, const Values& columns) {
   return {b, b.concat(matrices, 1)};
 }
 
-}  // namespace thimble::tf
+Expr places(Builder& b, Value x, int axis) { return {b, count_up(b, Expr(b, x).size(axis))}; }
+
+Expr true_places(Builder& b, Value mask) {
+  return {b, b.squeeze(b.emit(Op::kNonZero, {}, {mask}, DType::kInt32), {1})};
+}
+
+}  // namespace thimble::lower

@@ -4,7 +4,7 @@
 #include "graph/builder.h"
 #include "ops/list.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 
 // With no items, and nothing known of their shape.
 Value bare_list(Builder& b);
@@ -20,4 +20,4 @@ Value resize_list(Builder& b, Value list, Value length);
 Value write_list(Builder& b, const ListAttrs& attrs, Value list, Value values, Value indices = Value::kAbsent);
 Values read_list(Builder& b, ListPart part, DType type, Value list, Value indices, Value shape);
 
-}  // namespace thimble::tf
+}  // namespace thimble::lower

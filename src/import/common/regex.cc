@@ -4,10 +4,11 @@
 #include <cctype>
 #include <charconv>
 
-#include "import/tensorflow/data/text.h"
-#include "import/tensorflow/graph_def.h"
+#include "import/common/refusal.h"
+#include "import/common/text.h"
+#include "import/common/words.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 namespace {
 
 using enum RegexOp;
@@ -285,4 +286,4 @@ Value compile_regex(Builder& b, std::string_view pattern, bool is_anchored) {
   return b.constant(DType::kInt32, dims, Constant::own(std::move(code)));
 }
 
-}  // namespace thimble::tf
+}  // namespace thimble::lower

@@ -1,9 +1,9 @@
-// Lookup tables as two tensors, for TensorFlow's tables and TFLite's. Keys are strings or integers.
+// Lookup tables as two tensors. Keys are strings or integers.
 #pragma once
 
 #include "graph/builder.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 
 // Distinct keys [N] in order, and their values [N, ...].
 struct Table {
@@ -23,4 +23,4 @@ Value is_among(Builder& b, Value sorted, Value keys);
 // The int32 places of a vector's elements, least first, with equal ones in their own order.
 Value sorting_order(Builder& b, Value vector);
 
-}  // namespace thimble::tf
+}  // namespace thimble::lower

@@ -1,9 +1,9 @@
 // Rows of different lengths, which strings and ragged and sparse tensors all come down to. Indices are int32 vectors.
 #pragma once
 
-#include "import/tensorflow/ops/operands.h"
+#include "import/common/expression.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 
 struct Rows {
   // Where each row starts, and then where the last one ends; of any integer type.
@@ -48,4 +48,9 @@ Expr int64_vector(Builder& b, const Values& parts);
 // Vectors as the columns of an int64 matrix.
 Expr int64_columns(Builder& b, const Values& columns);
 
-}  // namespace thimble::tf
+// The int32 vector 0, 1, ... for the places along an axis.
+Expr places(Builder& b, Value x, int axis);
+// The int32 places in a bool vector that hold true.
+Expr true_places(Builder& b, Value mask);
+
+}  // namespace thimble::lower

@@ -5,9 +5,9 @@
 
 #include "graph/builder.h"
 
-namespace thimble::tf {
+namespace thimble::lower {
 
 // The run fails with this message unless every bool of the condition holds.
 void require(Builder& b, Value condition, std::string_view message);
 
-}  // namespace thimble::tf
+}  // namespace thimble::lower
