@@ -41,10 +41,18 @@ float exp_less_one(float unbounded) {
 }
 
 [[gnu::noinline]] void apply_activation(std::span<float> values, const UnaryAttrs& activation) {
-  if (activation.function == UnaryFn::kClamp) return apply_clamp(values, activation.alpha, activation.beta);
-  for (float& x : values) {
-    const float grown = exp_less_one(2 * x);
-    x = grown / (grown + 2);
+  const auto [function, alpha, beta] = activation;
+  if (function == UnaryFn::kSigmoid) return apply_sigmoid(values);
+  if (function == UnaryFn::kClamp) return apply_clamp(values, alpha, beta);
+  if (function == UnaryFn::kHardSigmoid) {
+    for (float& x : values) x = clamped(alpha * x + beta, 0, 1);
+  } else if (function == UnaryFn::kLeakyRelu) {
+    for (float& x : values) x *= x < 0 ? alpha : 1;
+  } else {
+    for (float& x : values) {
+      const float grown = exp_less_one(2 * x);
+      x = grown / (grown + 2);
+    }
   }
 }
 
@@ -79,15 +87,16 @@ void add_columns(std::span<const float> x, const Tensor& matrix, size_t first, f
 }
 
 template <class Weight>
-void add_product_of(std::span<const float> x, const Tensor& matrix, std::span<float> sums) {
+void add_product_of(std::span<const float> x, const Tensor& matrix, std::span<float> sums, size_t first) {
   constexpr size_t kBlock = 16;
-  size_t first = 0;
   for (; first + kBlock <= sums.size(); first += kBlock) add_columns<kBlock, Weight>(x, matrix, first, sums.data());
   for (; first < sums.size(); ++first) add_columns<1, Weight>(x, matrix, first, sums.data());
 }
 
-void add_product(std::span<const float> x, const Tensor& matrix, std::span<float> sums) {
-  matrix.type == DType::kFloat32 ? add_product_of<float>(x, matrix, sums) : add_product_of<int8_t>(x, matrix, sums);
+// To the sums from `first` on.
+void add_product(std::span<const float> x, const Tensor& matrix, std::span<float> sums, size_t first = 0) {
+  matrix.type == DType::kFloat32 ? add_product_of<float>(x, matrix, sums, first)
+                                 : add_product_of<int8_t>(x, matrix, sums, first);
 }
 
 void normalize(std::span<float> values, const float* scale, const float* bias) {
@@ -107,11 +116,21 @@ void normalize(std::span<float> values, const float* scale, const float* bias) {
   for (const float value : values) store_real(tensor, at++, value);
 }
 
-int gate_count(RecurrentCell cell) { return cell == RecurrentCell::kSimple ? 1 : cell == RecurrentCell::kLstm ? 4 : 3; }
+int gate_count(RecurrentCell cell) {
+  return cell == RecurrentCell::kSimple ? 1 : cell == RecurrentCell::kCoupledLstm ? 3 : 4;
+}
+
+bool is_gru(RecurrentCell cell) { return cell >= RecurrentCell::kGru; }
+
+RecurrentAttrs attrs_of(const Node& node) {
+  auto attrs = node.attrs<RecurrentAttrs>();
+  if (attrs.cell_activation.function == UnaryFn::kCount) attrs.cell_activation = attrs.activation;
+  return attrs;
+}
 
 class Layer {
  public:
-  explicit Layer(const Node& node) : node_(node), attrs_(node.attrs<RecurrentAttrs>()) {}
+  explicit Layer(const Node& node) : node_(node), attrs_(attrs_of(node)) {}
 
   Status run(Pool& scratch) {
     const Shape& shape = node_.input(kRecurrentGates).shape;
@@ -120,11 +139,16 @@ class Layer {
     THIMBLE_TRY(scratch.make(cell_, node_.output(2).shape[1]));
     const int64_t batches = node_.output(1).shape[0];
     const int64_t steps = shape[attrs_.time_major != 0 ? 0 : 1];
+    const Tensor* lengths = node_.optional_input(kRecurrentLengths);
+    for (int64_t index = 0; lengths != nullptr && index < node_.output(0).elements(); ++index)
+      store_real(node_.output(0), index, 0);
     for (int64_t batch = 0; batch < batches; ++batch) {
+      const int64_t length = lengths != nullptr ? load_int(*lengths, batch) : steps;
+      THIMBLE_REQUIRE(length >= 0 && length <= steps, "a length of {} does not fit {} steps", length, steps);
       load_row(node_.input(kRecurrentState), batch, batches, state_);
       load_row(node_.input(kRecurrentCell), batch, batches, cell_);
-      for (int64_t count = 0; count < steps; ++count) {
-        const int64_t time = attrs_.reverse != 0 ? steps - 1 - count : count;
+      for (int64_t count = 0; count < length; ++count) {
+        const int64_t time = attrs_.reverse != 0 ? length - 1 - count : count;
         step(attrs_.time_major != 0 ? time * batches + batch : batch * steps + time);
       }
       store_row(node_.output(1), batch, state_);
@@ -149,15 +173,38 @@ class Layer {
 
   void step(int64_t row) {
     copy_bytes(gates_.data(), vector(kRecurrentGates, static_cast<size_t>(row) * gates_.size()), gates_.size_bytes());
-    add_product(state_, node_.input(kRecurrentWeights), gates_);
-    if (attrs_.cell == RecurrentCell::kSimple) {
-      apply_activation(gates_, attrs_.activation);
-      project(gates_);
+    if (is_gru(attrs_.cell)) {
+      step_gru();
     } else {
-      project(step_lstm());
+      add_product(state_, node_.input(kRecurrentWeights), gates_);
+      project(attrs_.cell == RecurrentCell::kSimple ? activate(gates_, attrs_.activation) : step_lstm());
     }
     requantize(state_, node_.output(1));
     store_row(node_.output(0), row, state_);
+  }
+
+  std::span<float> activate(std::span<float> gate, const UnaryAttrs& activation) const {
+    apply_limit(gate, attrs_.gate_limit);
+    apply_activation(gate, activation);
+    return gate;
+  }
+
+  void step_gru() {
+    const size_t size = state_.size();
+    const Tensor& weights = node_.input(kRecurrentWeights);
+    const bool resets_first = attrs_.cell == RecurrentCell::kGruResetFirst;
+    add_product(state_, weights, gates_.first((resets_first ? 2 : 3) * size));
+    const std::span<float> reset = activate(gates_.first(2 * size), attrs_.gate_activation).first(size);
+    const std::span<float> update = gates_.subspan(size, size);
+    const std::span<float> recalled = gates_.subspan(2 * size, size);
+    const std::span<float> candidate = gates_.last(size);
+    if (resets_first) {
+      for (size_t j = 0; j < size; ++j) reset[j] *= state_[j];
+      add_product(reset, weights, gates_.first(3 * size), 2 * size);
+    }
+    for (size_t j = 0; j < size; ++j) candidate[j] += recalled[j] * (resets_first ? 1 : reset[j]);
+    activate(candidate, attrs_.activation);
+    for (size_t j = 0; j < size; ++j) state_[j] = candidate[j] + update[j] * (state_[j] - candidate[j]);
   }
 
   std::span<float> open_gate(Gate which) {
@@ -169,9 +216,7 @@ class Layer {
     if (const float* scale = vector(kRecurrentNormScale, first)) {
       normalize(gate, scale, vector(kRecurrentNormBias, first));
     }
-    apply_limit(gate, attrs_.gate_limit);
-    which == kCandidate ? apply_activation(gate, attrs_.activation) : apply_sigmoid(gate);
-    return gate;
+    return activate(gate, which == kCandidate ? attrs_.activation : attrs_.gate_activation);
   }
 
   std::span<float> step_lstm() {
@@ -187,7 +232,7 @@ class Layer {
 
     const std::span<float> hidden = open_gate(kOutput);
     copy_bytes(candidate.data(), cell_.data(), cell_.size_bytes());
-    apply_activation(candidate, attrs_.activation);
+    apply_activation(candidate, attrs_.cell_activation);
     for (size_t j = 0; j < hidden.size(); ++j) hidden[j] *= candidate[j];
     return hidden;
   }
@@ -223,7 +268,7 @@ bool is_absent_or_vector(const Tensor* tensor, int64_t length) {
 }  // namespace
 
 Status infer_recurrent(const Node& node) {
-  const auto attrs = node.attrs<RecurrentAttrs>();
+  const RecurrentAttrs attrs = attrs_of(node);
   const Tensor& gates = node.input(kRecurrentGates);
   const Tensor& weights = node.input(kRecurrentWeights);
   THIMBLE_TRY(require_known(attrs.cell));
@@ -238,16 +283,23 @@ Status infer_recurrent(const Node& node) {
   const Tensor* norm_scale = node.optional_input(kRecurrentNormScale);
   const Tensor* norm_bias = node.optional_input(kRecurrentNormBias);
   const bool fits =
-      gates.type == DType::kFloat32 && width == cells * gate_count(attrs.cell) && is_matrix(weights, outputs, width) &&
-      (projection != nullptr ? is_matrix(*projection, cells, outputs) : cells == outputs) &&
+      gates.type == DType::kFloat32 && width == cells * gate_count(attrs.cell) &&
+      is_matrix(weights, outputs, is_gru(attrs.cell) ? width - cells : width) &&
+      (projection != nullptr ? !is_gru(attrs.cell) && is_matrix(*projection, cells, outputs) : cells == outputs) &&
       is_absent_or_vector(node.optional_input(kRecurrentProjectionBias), outputs) &&
       is_absent_or_vector(node.optional_input(kRecurrentPeepholes), width) && is_absent_or_vector(norm_scale, width) &&
       is_absent_or_vector(norm_bias, width) && (norm_scale == nullptr) == (norm_bias == nullptr);
   THIMBLE_REQUIRE(fits, "gates {} {} do not fit recurrent weights {} {} and the other inputs", gates.type, gates.shape,
                   weights.type, weights.shape);
-  THIMBLE_REQUIRE(attrs.activation.function == UnaryFn::kTanh || attrs.activation.function == UnaryFn::kClamp,
-                  "the activation must be tanh or a clamp");
+  for (const UnaryAttrs& activation : {attrs.activation, attrs.gate_activation, attrs.cell_activation}) {
+    THIMBLE_REQUIRE(is_recurrent_activation(activation.function), "a recurrent layer cannot have this activation");
+  }
   const int64_t batches = gates.shape[attrs.time_major != 0 ? 1 : 0];
+  if (const Tensor* lengths = node.optional_input(kRecurrentLengths)) {
+    THIMBLE_TRY(require_indices(*lengths, "the lengths"));
+    THIMBLE_REQUIRE(lengths->elements() == batches, "lengths of shape {} do not fit {} sequences", lengths->shape,
+                    batches);
+  }
   node.output(0).shape = {gates.shape[0], gates.shape[1], outputs};
   node.output(1).shape = {batches, outputs};
   node.output(2).shape = {batches, cells};

@@ -14,10 +14,15 @@ float grid_step(ResizeGrid grid, float step, int in_size, int out_size) {
   return step != 0 ? step : static_cast<float>(in_size) / static_cast<float>(out_size);
 }
 
-float grid_position(ResizeGrid grid, float step, int index) {
-  const float half = grid == ResizeGrid::kHalfPixel ? 0.5F : 0.0F;
-  const float scaled = (static_cast<float>(index) + half) * step;
-  return scaled - half;
+float grid_position(const ResizeAttrs& attrs, float step, int in_size, int out_size, int index) {
+  const auto in = static_cast<float>(in_size);
+  const auto out = static_cast<float>(out_size);
+  const bool is_aligned = attrs.grid == ResizeGrid::kAlignCorners;
+  if (out_size == 1 && (is_aligned || attrs.grid == ResizeGrid::kHalfPixelOrFirst)) return 0;
+  const float half = is_aligned || attrs.grid == ResizeGrid::kAsymmetric ? 0.0F : 0.5F;
+  const float place = static_cast<float>(index) + half;
+  if (attrs.divides == 0) return place * grid_step(attrs.grid, step, in_size, out_size) - half;
+  return is_aligned ? place * (in - 1) / (out - 1) : place / (step != 0 ? step : out / in) - half;
 }
 
 double round_nearest(NearestRounding rounding, double position) {
@@ -52,10 +57,11 @@ auto blend_corners(const ResizeSample& y, const ResizeSample& x, const Load& loa
 void for_each_tap(const Node& node, int axis, int64_t index, FunctionRef<void(int64_t, double)> visit) {
   const auto attrs = node.attrs<ResizeAttrs>();
   const auto size = static_cast<int>(node.input(0).shape[axis]);
-  const float step =
-      grid_step(attrs.grid, axis == 1 ? attrs.step_y : attrs.step_x, size, static_cast<int>(node.output().shape[axis]));
+  const auto outputs = static_cast<int>(node.output().shape[axis]);
+  const float given = axis == 1 ? attrs.step_y : attrs.step_x;
   const auto edge = [&](int64_t place) { return std::clamp<int64_t>(place, 0, size - 1); };
   if (attrs.mode == ResizeMode::kArea) {
+    const float step = grid_step(attrs.grid, given, size, outputs);
     const double start = std::min<double>(static_cast<float>(index) * step, size);
     const double end = std::min<double>(static_cast<float>(index + 1) * step, start + size);
     for (auto place = static_cast<int64_t>(start); static_cast<double>(place) < end; ++place) {
@@ -64,7 +70,7 @@ void for_each_tap(const Node& node, int axis, int64_t index, FunctionRef<void(in
     if (end <= start) visit(edge(static_cast<int64_t>(start)), 1);
     return;
   }
-  double position = std::clamp<double>(grid_position(attrs.grid, step, static_cast<int>(index)), -1, size);
+  double position = std::clamp<double>(grid_position(attrs, given, size, outputs, static_cast<int>(index)), -1, size);
   const auto base = static_cast<int64_t>(std::floor(position));
   if (attrs.position_steps > 0) position = std::nearbyint(position * attrs.position_steps) / attrs.position_steps;
   const double a = attrs.cubic_coefficient;
@@ -144,7 +150,7 @@ void resize_pixel(const Node& node, int64_t image, const ResizeSample& y, const 
 }  // namespace
 
 ResizeSample resize_sample(const ResizeAttrs& attrs, float step, int in_size, int out_size, int index) {
-  const float unbounded = grid_position(attrs.grid, grid_step(attrs.grid, step, in_size, out_size), index);
+  const float unbounded = grid_position(attrs, step, in_size, out_size, index);
   return sample_at(std::clamp<double>(unbounded, 0, in_size - 1), attrs.mode, attrs.rounding);
 }
 

@@ -21,9 +21,10 @@ enum class ResizeMode : int32_t {
 
 // Where output i falls in the input, for a step of in / out.
 enum class ResizeGrid : int32_t {
-  kAsymmetric,    // i * step
-  kHalfPixel,     // (i + 0.5) * step - 0.5
-  kAlignCorners,  // i * (in - 1) / (out - 1)
+  kAsymmetric,        // i * step
+  kHalfPixel,         // (i + 0.5) * step - 0.5
+  kAlignCorners,      // i * (in - 1) / (out - 1)
+  kHalfPixelOrFirst,  // like kHalfPixel, but 0 if there is one output
   kCount
 };
 
@@ -35,10 +36,11 @@ struct ResizeAttrs {
   NearestRounding rounding = NearestRounding::kFloor;
   float step_y = 0;  // if not 0, these stand in for in / out
   float step_x = 0;
-  // The rest are for kBicubic.
+  // The next three are for kBicubic.
   float cubic_coefficient = -0.75F;
   int32_t skip_outside = 0;    // taps outside the input count for nothing, rather than repeating its edge
   int32_t position_steps = 0;  // if not 0, positions are rounded to this fraction of a pixel
+  int32_t divides = 0;         // positions are divided by out / in, and that is what the steps stand in for
 };
 
 struct CropAndResizeAttrs {

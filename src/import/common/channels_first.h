@@ -14,8 +14,14 @@ namespace thimble::lower {
 Value to_channels_last(Builder& b, Value x);
 Value to_channels_first(Builder& b, Value x);
 
+// A number from a file that has to fit an operator's attribute.
+int32_t window_number(int64_t value);
+
 // Each list has an entry for each spatial axis, or is empty for the default.
 struct SpatialWindow {
+  // One of `count` axes, with its numbers checked.
+  WindowAxis axis(size_t index, size_t count) const;
+
   Dims strides = {};
   Dims dilations = {};
   Dims pads_before = {};
@@ -67,6 +73,7 @@ struct Resampling {
   NearestRounding rounding = NearestRounding::kFloor;
   float cubic_coefficient = -0.75F;
   bool exclude_outside = false;   // taps outside the input count for nothing, rather than repeating its edge
+  bool divides = false;           // by the scale, as ONNX does, where PyTorch multiplies by its inverse
   bool antialias = false;         // the filter widens where an axis shrinks
   Value scales = Value::kAbsent;  // floats, one for each resized axis, that stand in for out / in
   Value region = Value::kAbsent;  // for kRegion: each resized axis's start and then each one's end, from 0 to 1

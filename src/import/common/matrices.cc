@@ -68,6 +68,11 @@ class Band {
   Expr longest_;
 };
 
+// Which diagonal each element of x's matrices is on.
+Expr diagonals_of(Builder& b, Value x) {
+  return Expr(b, count_up(b, b.dim(x, -1))) - Expr(b, count_up(b, b.dim(x, -2))).column();
+}
+
 }  // namespace
 
 Value matmul(Builder& b, Value left, Value right, bool transpose_left, bool transpose_right,
@@ -102,9 +107,15 @@ Value matrix_diag_part(Builder& b, Value x, const Diagonals& which, Value paddin
 }
 
 Value band_part(Builder& b, Value x, Value lower, Value upper) {
-  const Expr diagonal = Expr(b, count_up(b, b.dim(x, -1))) - Expr(b, count_up(b, b.dim(x, -2))).column();
+  const Expr diagonal = diagonals_of(b, x);
   const auto within = [&](Expr distance, Value limit) { return (distance <= limit) | (Expr(b, limit) < 0); };
   return b.select(within(-diagonal, lower) & within(diagonal, upper), x, zero(b, b.encoding(x)));
+}
+
+Value triangle(Builder& b, Value x, Value diagonal, bool upper) {
+  const Expr is_kept =
+      diagonals_of(b, x).apply(upper ? CompareFn::kGreaterEqual : CompareFn::kLessEqual, index_vector(b, diagonal));
+  return b.select(is_kept, x, zero(b, b.encoding(x)));
 }
 
 }  // namespace thimble::lower

@@ -30,5 +30,7 @@ Value matrix_set_diag(Builder& b, Value x, Value diagonals, const Diagonals& whi
 Value matrix_diag_part(Builder& b, Value x, const Diagonals& which = {}, Value padding = Value::kAbsent);
 // Zeroes all but `lower` diagonals below the main one and `upper` above it. A negative count keeps all.
 Value band_part(Builder& b, Value x, Value lower, Value upper);
+// Zeroes all below a diagonal if `upper`, and otherwise all above it.
+Value triangle(Builder& b, Value x, Value diagonal, bool upper);
 
 }  // namespace thimble::lower

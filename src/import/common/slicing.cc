@@ -174,6 +174,18 @@ Value scatter_rows(Builder& b, ScatterFn function, Value x, Value indices, Value
   return scatter(b, function, x, b.unsqueeze(indices, {-1}), updates);
 }
 
+Value scatter_elements(Builder& b, ScatterFn function, Value x, Value indices, Value updates, int axis) {
+  const int rank = b.rank(x);
+  indices = with_rank(b, indices, rank);
+  Values coordinates;
+  for (int other = 0; other < rank; ++other) {
+    const Value line = b.unsqueeze(count_up(b, b.dim(indices, other)), iota(1, rank - other));
+    coordinates.push_back(
+        other == positive_axis(b, x, axis) ? indices : b.broadcast(b.cast(line, b.type(indices)), b.shape(indices)));
+  }
+  return scatter(b, function, x, pack(b, coordinates, -1), updates);
+}
+
 Value sparse_to_dense(Builder& b, Value indices, Value shape, Value values, Value background) {
   const Value rows = b.reshape(indices, b.concat({b.ints({-1}), b.dim(shape, 0)}, 0));
   return scatter(b, ScatterFn::kReplace, b.broadcast(b.cast(background, b.encoding(values)), shape), rows, values);

@@ -39,6 +39,9 @@ Value one_hot(Builder& b, Value indices, Value depth, Value on, Value off, int a
 Value scatter_nd(Builder& b, Value indices, Value updates, Value shape);
 // x with x[indices] changed, for indices of any shape into axis 0.
 Value scatter_rows(Builder& b, ScatterFn function, Value x, Value indices, Value updates);
+// The reverse of GatherElements: each index stands in for its update's own coordinate on the axis. The updates
+// broadcast to the indices. Needs the rank.
+Value scatter_elements(Builder& b, ScatterFn function, Value x, Value indices, Value updates, int axis);
 // The indices are [], [N] or [N, rank], and the values [] or [N].
 Value sparse_to_dense(Builder& b, Value indices, Value shape, Value values, Value background);
 

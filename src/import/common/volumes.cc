@@ -46,10 +46,14 @@ Value as_images(Builder& b, Value x) {
 }
 
 // The taps along the depth become channels. `windows` is [N, D, KD, H, W, C], and the filter [O, KH, KW, KD, C].
-Value convolve_planes(Builder& b, Op op, Value windows, Value filter, Value bias, Value size, const Window3d& window) {
-  const Value images = as_images(b, b.transpose(windows, {0, 1, 3, 4, 2, 5}));
+Value convolve_planes(Builder& b, Op op, Value windows, Value filter, Value bias, Value size, const Window3d& window,
+                      int32_t groups) {
+  // A group's channels must lie together, so then the taps go innermost.
+  const Value images =
+      as_images(b, b.transpose(windows, groups == 1 ? Dims{0, 1, 3, 4, 2, 5} : Dims{0, 1, 3, 4, 5, 2}));
+  if (groups != 1) filter = b.transpose(filter, {0, 1, 2, 4, 3});
   const Value flat = b.reshape(filter, b.concat({dims_of(b, filter, 0, 3), product_of(b, dims_of(b, filter, 3))}, 0));
-  const Value planes = b.emit(op, ConvAttrs{{window.padding, window.y, window.x}}, {images, flat, bias, size});
+  const Value planes = b.emit(op, ConvAttrs{{window.padding, window.y, window.x}, groups}, {images, flat, bias, size});
   return b.reshape(planes, b.concat({dims_of(b, windows, 0, 2), dims_of(b, planes, 1)}, 0));
 }
 
@@ -64,12 +68,14 @@ Value sliding_windows(Builder& b, Value x, int axis, int64_t taps, Padding paddi
   return b.gather(padded, starts.column() + tap_offsets(b, taps, window), axis);
 }
 
-Value conv3d(Builder& b, Value x, Value filter, Value bias, const Window3d& window) {
+Value conv3d(Builder& b, Value x, Value filter, Value bias, const Window3d& window, int32_t groups) {
   const Value windows = sliding_windows(b, with_rank(b, x, 5), 1, depth_taps(b, filter), window.padding, window.z);
-  return convolve_planes(b, Op::kConv, windows, b.transpose(filter, {4, 1, 2, 0, 3}), bias, Value::kAbsent, window);
+  return convolve_planes(b, Op::kConv, windows, b.transpose(filter, {4, 1, 2, 0, 3}), bias, Value::kAbsent, window,
+                         groups);
 }
 
-Value transpose_conv3d(Builder& b, Value x, Value filter, Value bias, Value size, const Window3d& window) {
+Value transpose_conv3d(Builder& b, Value x, Value filter, Value bias, Value size, const Window3d& window,
+                       int32_t groups) {
   const Value sizes = b.reshape(index_vector(b, size), Dims{3});
   const int64_t taps = depth_taps(b, filter);
   const Expr depth(b, b.slice(sizes, 0, 0, 1));
@@ -83,17 +89,19 @@ Value transpose_conv3d(Builder& b, Value x, Value filter, Value bias, Value size
   // Taps that land on no plane read one of zeros, added at the end.
   const Value windows = b.gather(pad_axis(b, x, 1, b.ints({0}), b.ints({1})), plane.where(lands, -1), 1);
   return convolve_planes(b, Op::kTransposeConv, windows, b.transpose(filter, {3, 1, 2, 0, 4}), bias,
-                         b.slice(sizes, 0, 1, Builder::kEnd), window);
+                         b.slice(sizes, 0, 1, Builder::kEnd), window, groups);
 }
 
 // Both maxima and averages can be taken one axis at a time.
-Value pool3d(Builder& b, Value x, PoolFn function, const std::array<int32_t, 3>& size, const Window3d& window) {
+Value pool3d(Builder& b, Value x, PoolFn function, const std::array<int32_t, 3>& size, const Window3d& window,
+             bool round_up, bool count_padding) {
   x = with_rank(b, x, 5);
-  const PoolAttrs across = {function, size[1], size[2], {window.padding, window.y, window.x}};
+  const PoolAttrs across = {function, size[1], size[2], {window.padding, window.y, window.x}, round_up, count_padding};
+  const PoolAttrs down = {function, size[0], 1, {window.padding, window.z}, round_up, count_padding};
   const Value planes = b.emit(Op::kPool, across, {as_images(b, x)});
   const Value columns =
       b.reshape(planes, b.concat({dims_of(b, x, 0, 2), product_of(b, dims_of(b, planes, 1, 3)), b.dim(x, 4)}, 0));
-  const Value pooled = b.emit(Op::kPool, PoolAttrs{function, size[0], 1, {window.padding, window.z}}, {columns});
+  const Value pooled = b.emit(Op::kPool, down, {columns});
   return b.reshape(pooled, b.concat({dims_of(b, pooled, 0, 2), dims_of(b, planes, 1)}, 0));
 }
 

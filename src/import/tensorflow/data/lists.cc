@@ -2,7 +2,6 @@
 #include "import/common/lists.h"
 #include "import/common/checks.h"
 #include "import/common/expression.h"
-#include "import/common/rows.h"
 #include "import/common/shapes.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/tensor_proto.h"
