@@ -54,6 +54,7 @@ inline void check_fails(const char* words, const std::function<void()>& action) 
 // A model's input.
 struct Input {
   Input(DType type, const Shape& dims, float step = 0, int32_t zero = 0) : scale(step), zero_point(zero) {
+    port.names = names;
     port.has_rank = true;
     port.dims = dims;
     tensor.type = type;
@@ -64,6 +65,7 @@ struct Input {
 
   Slot slot() const { return {port, tensor}; }
 
+  const char* names[1] = {"input"};
   float scale;
   int32_t zero_point;
   Port port;

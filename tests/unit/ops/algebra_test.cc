@@ -24,8 +24,8 @@ TEST_CASE("einsum") {
   check_lowering({floats({1, 2}), floats({3, 4})}, einsum("i,j"), f32({2, 2}, {3, 4, 6, 8}));
   check_lowering({counting({2, 1, 2}), counting({3, 2})}, einsum("...i,...i->..."), f32({2, 3}, {1, 3, 5, 3, 13, 23}));
   check_lowering({floats({1, 10}), x, floats({1, 1, 1})}, einsum("i,ij,j->"), f32({}, {123}));
-  check_refused({x}, einsum("ijk"), "rank 2");
-  check_refused({x}, einsum("ij->k"), "unknown or repeated");
+  check_refused({x}, einsum("ijk"), "3 dimensions, not 2");
+  check_refused({x}, einsum("ij->k"), "a label of the result is unknown");
   check_refused({x}, einsum("i.j"), "malformed");
 }
 
