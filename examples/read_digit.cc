@@ -11,7 +11,7 @@ std::vector<float> draw_eight(int64_t height, int64_t width) {
   std::vector<float> picture;
   for (int64_t y = 0; y < height; ++y) {
     for (int64_t x = 0; x < width; ++x) {
-      const float from_centre = std::hypot(0.8F * (x - width / 2), std::abs(y - height / 2) - 5.0F);
+      const float from_centre = std::hypot(0.8F * (x - 0.5F * width), std::abs(y - 0.5F * height) - 5);
       picture.push_back(std::clamp(1.75F - std::abs(from_centre - 5), 0.0F, 1.0F));
     }
   }
