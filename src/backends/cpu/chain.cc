@@ -12,6 +12,8 @@ constexpr size_t kRingBytes = 96 << 10;
 constexpr size_t kLargeTensorBytes = 128 << 10;
 // Fewer pixels than this in a band leave too many tiles half empty.
 constexpr int kBandPixels = 120;
+// A lone layer is cut into bands of this many pixels, if a Finish is to find them in the cache.
+constexpr int kFinishedPixels = 384;
 // Threads share out channels rather than rows once the weights are this many times the input.
 constexpr uint64_t kWeightShare = 6;
 // Threads both compute the rows at their border. This is the most that may cost.
@@ -19,7 +21,9 @@ constexpr float kMaxRepeatedWork = 1.06F;
 
 struct Chain {
   const Layer* layers[kMaxLayers] = {};
+  const Finish* finishes[kMaxLayers] = {};
   int count = 0;
+  const Tensor* output = nullptr;
   std::span<const Node*> nodes;
   int band_rows = 0;
   int ring_rows[kMaxLayers] = {};        // of each layer's output, but for the last
@@ -59,7 +63,7 @@ void run_rows(const Chain& chain, int image, Range rows, Range channels, std::by
                          chain.ring_rows[index]};
     done[index] = 0;
   }
-  images[chain.count] = image_rows(*last.output, image, last.y.output, last.out_row_bytes);
+  images[chain.count] = image_rows(*chain.output, image, last.y.output, last.out_row_bytes);
   scratch += chain.ring_offsets[chain.count - 1];
 
   for (int row = rows.first; row < rows.end; row += std::min(chain.band_rows, rows.end - row)) {
@@ -76,12 +80,14 @@ void run_rows(const Chain& chain, int image, Range rows, Range channels, std::by
       for (int first = std::max(wanted.first, done[index]); first < wanted.end; first = done[index]) {
         const bool wraps = first - output.first < output.count && wanted.end - output.first > output.count;
         done[index] = wraps ? output.first + output.count : wanted.end;
-        layer.compute(layer, {images[index],
-                              output[first],
-                              image,
-                              {first, done[index]},
-                              is_last ? channels : Range{0, layer.out_channels},
-                              scratch});
+        const Band band = {images[index],
+                           output[first],
+                           image,
+                           {first, done[index]},
+                           is_last ? channels : Range{0, layer.out_channels},
+                           scratch};
+        layer.compute(layer, band);
+        if (const Finish* finish = chain.finishes[index]) finish->apply(*finish, layer, band);
       }
     }
   }
@@ -150,7 +156,11 @@ uint64_t settle(Chain& chain, int threads) {
                           (last.weight_bytes > kWeightShare * last.input->bytes() || rows < chain.parts);
   chain.parts = std::min(chain.parts, chain.splits_channels ? last.out_channels / kChannelGranule : rows);
 
-  int band_rows = chain.count == 1 ? height : ceil_div(kBandPixels, last.x.output);
+  if (chain.count == 1) {
+    const bool is_revisited = chain.finishes[0] != nullptr && last.row_granule == 1;
+    return lay_out_rings(chain, is_revisited ? ceil_div(kFinishedPixels, last.x.output) : height);
+  }
+  int band_rows = ceil_div(kBandPixels, last.x.output);
   uint64_t bytes = lay_out_rings(chain, band_rows);
   while (band_rows < height && 2 * bytes <= kRingBytes)
     bytes = lay_out_rings(chain, band_rows += std::min(band_rows, height - band_rows));
@@ -181,23 +191,38 @@ bool is_worth_joining(Chain& joined, const Chain& before, int threads) {
          (joined.parts > 1 && layer.weight_bytes <= kWeightShare * layer.input->bytes());
 }
 
-const Chain* feeding_chain(const Planner& planner, const Layer& layer, const Node& reader) {
-  const Node* maker = planner.producer(*layer.input);
-  if (maker == nullptr || planner.sole_reader(*layer.input) != &reader) return nullptr;
+// The chain whose result only this node reads.
+const Chain* feeding_chain(const Planner& planner, const Tensor& input, const Node& reader) {
+  const Node* maker = planner.producer(input);
+  if (maker == nullptr || planner.sole_reader(input) != &reader) return nullptr;
   const Step* step = planner.step_of(*maker);
   return step != nullptr && step->run == run_chain ? static_cast<const Chain*>(step->state) : nullptr;
 }
 
 Status join_names(Planner& planner, const Chain& chain, const char*& name) {
-  name = chain.layers[0]->kernel;
-  if (chain.count == 1) return {};
   Text text;
-  for (int index = 0; index < chain.count; ++index)
+  for (int index = 0; index < chain.count; ++index) {
     text.format(index == 0 ? "{}" : "+{}", {chain.layers[index]->kernel});
+    if (chain.finishes[index] != nullptr) text.format("+{}", {chain.finishes[index]->kernel});
+  }
   char* kept = nullptr;
   THIMBLE_TRY(planner.memory().make(kept, text.size() + 1));
   copy_bytes(kept, text.c_str(), text.size());
   name = kept;
+  return {};
+}
+
+// Covers the chain's nodes, and some more, with a step.
+Status add_chain(Planner& planner, Chain& chain, std::span<const Node* const> added) {
+  const uint64_t ring_bytes = settle(chain, planner.threads());
+  for (int index = 0; index < chain.count; ++index)
+    planner.need_scratch(ring_bytes + chain.layers[index]->scratch_bytes);
+  const std::span<const Node*> earlier = chain.nodes;
+  THIMBLE_TRY(planner.memory().make(chain.nodes, earlier.size() + added.size()));
+  std::copy(added.begin(), added.end(), std::copy(earlier.begin(), earlier.end(), chain.nodes.begin()));
+  const char* name = nullptr;
+  THIMBLE_TRY(join_names(planner, chain, name));
+  planner.add_step({name, run_chain, &chain}, chain.nodes);
   return {};
 }
 
@@ -219,21 +244,28 @@ Status add_layer(Planner& planner, const Fused& fused, const Layer& layer, const
     if (then != nullptr) chain->layers[chain->count++] = then;
     return true;
   };
-  const Chain* before = feeding_chain(planner, layer, *fused.nodes[0]);
+  const Chain* before = feeding_chain(planner, *layer.input, *fused.nodes[0]);
   const bool joins = before != nullptr && before->count + 2 <= kMaxLayers && extend(*before) &&
                      is_worth_joining(*chain, *before, planner.threads());
   if (!joins) extend({});
+  chain->output = chain->last().output;
+  return add_chain(planner, *chain, fused.all());
+}
 
-  const uint64_t ring_bytes = settle(*chain, planner.threads());
-  for (int index = 0; index < chain->count; ++index)
-    planner.need_scratch(ring_bytes + chain->layers[index]->scratch_bytes);
-  const std::span<const Node*> earlier = chain->nodes;
-  THIMBLE_TRY(planner.memory().make(chain->nodes, earlier.size() + fused.count));
-  std::copy_n(fused.nodes, fused.count, std::copy(earlier.begin(), earlier.end(), chain->nodes.begin()));
-  const char* name = nullptr;
-  THIMBLE_TRY(join_names(planner, *chain, name));
-  planner.add_step({name, run_chain, chain}, chain->nodes);
-  return {};
+bool can_finish(const Planner& planner, const Node& node) {
+  const Chain* before = feeding_chain(planner, node.input(0), node);
+  return before != nullptr && before->finishes[before->count - 1] == nullptr &&
+         element_size(node.input(0).type) == element_size(node.output().type);
+}
+
+Status add_finish(Planner& planner, const Node& node, const Finish& finish) {
+  Chain* chain = nullptr;
+  THIMBLE_TRY(planner.memory().make(chain));
+  *chain = *feeding_chain(planner, node.input(0), node);
+  chain->finishes[chain->count - 1] = &finish;
+  chain->output = &node.output();
+  const Node* const added[] = {&node};
+  return add_chain(planner, *chain, added);
 }
 
 }  // namespace thimble::cpu

@@ -24,4 +24,14 @@ void connect(Layer& layer, const Tensor& input, const Tensor& output);
 // where that should be faster. Both must be in Planner::memory.
 Status add_layer(Planner& planner, const Fused& fused, const Layer& layer, const Layer* then = nullptr);
 
+// Work on each element, done in place on a band that a layer has just written.
+struct Finish {
+  const char* kernel = "";
+  void (*apply)(const Finish& finish, const Layer& layer, const Band& band) = nullptr;
+};
+
+// Whether an elementwise node of one input can be the Finish of the layer before it, and makes it so.
+bool can_finish(const Planner& planner, const Node& node);
+Status add_finish(Planner& planner, const Node& node, const Finish& finish);
+
 }  // namespace thimble::cpu

@@ -18,10 +18,9 @@ using MapFunction = void(const ElementMap& map, const void* input, void* output,
 
 constexpr bool has_unary_kernel(UnaryFn function) {
   using enum UnaryFn;
-  return function <= kSquare
-             ? function != kSign
-             : (function >= kSqrt && function <= kExp) || function == kTanh || function == kSigmoid ||
-                   function == kLeakyRelu || (function >= kHardSigmoid && function <= kSwish) || function == kGeluTanh;
+  return function <= kSquare ? function != kSign
+                             : (function >= kSqrt && function <= kExp) || function == kTanh || function == kSigmoid ||
+                                   function == kLeakyRelu || (function >= kHardSigmoid && function <= kGeluTanh);
 }
 
 THIMBLE_PER_ISA(unary_f32, MapFunction)

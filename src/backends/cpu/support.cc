@@ -40,6 +40,16 @@ void run_shares(Context& context, int count, int parts, int granule, FunctionRef
   });
 }
 
+void run_row_shares(Context& context, int count, int rows, int parts, RowWork work) {
+  context.threads.run(parts, [&](int part, int thread) {
+    const Range all = share(count * rows, part, parts);
+    for (int first = all.first, size = 0; first < all.end; first += size) {
+      size = std::min(all.end - first, rows - first % rows);
+      work(first / rows, {first % rows, first % rows + size}, context.thread_scratch(thread));
+    }
+  });
+}
+
 void add_lone_step(Planner& planner, const Node& node, const Step& step) {
   const Node* const covered[] = {&node};
   planner.add_step(step, covered);

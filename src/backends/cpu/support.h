@@ -31,6 +31,10 @@ Range share(int count, int part, int parts, int granule = 1);
 // Calls `work` on an even share of [0, count) in each of `parts` tasks.
 void run_shares(Context& context, int count, int parts, int granule, FunctionRef<void(Range)> work);
 
+// Likewise for the rows of `count` matrices, which together number less than 2^31.
+using RowWork = FunctionRef<void(int matrix, Range rows, std::byte* scratch)>;
+void run_row_shares(Context& context, int count, int rows, int parts, RowWork work);
+
 // Covers one node with a step.
 void add_lone_step(Planner& planner, const Node& node, const Step& step);
 

@@ -1,6 +1,6 @@
 // Plans Unary and Cast.
+#include "backends/cpu/chain.h"
 #include "backends/cpu/element_kernels.h"
-#include "backends/cpu/support.h"
 
 namespace thimble::cpu {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 constexpr int kGranule = 64;
 constexpr int kByteValues = 256;
 
-struct MapStep {
+struct MapStep : Finish {
   ElementMap map;
   MapFunction* function;
   int parts;
@@ -26,12 +26,26 @@ Status run_map(const Step& step, Context& context) {
   return {};
 }
 
+void map_band(const Finish& finish, const Layer& layer, const Band& band) {
+  const auto& state = static_cast<const MapStep&>(finish);
+  const size_t pixels = static_cast<size_t>(band.rows.size()) * layer.x.output;
+  if (band.channels.size() == layer.out_channels) {
+    return state.function(state.map, band.output, band.output, pixels * layer.out_channels);
+  }
+  for (size_t pixel = 0; pixel < pixels; ++pixel) {
+    std::byte* first =
+        band.output + (pixel * layer.out_channels + band.channels.first) * element_size(layer.output->type);
+    state.function(state.map, first, first, band.channels.size());
+  }
+}
+
 Status plan_map(Planner& planner, const Node& node, const char* kernel, MapFunction* function, const ElementMap& map,
                 float cycles_per_element) {
   MapStep* state = nullptr;
   THIMBLE_TRY(planner.memory().make(state));
   const float cycles = cycles_per_element * static_cast<float>(node.output().elements());
-  *state = {map, function, worthwhile_threads(cycles, planner.threads())};
+  *state = {{kernel, map_band}, map, function, worthwhile_threads(cycles, planner.threads())};
+  if (can_finish(planner, node)) return add_finish(planner, node, *state);
   add_lone_step(planner, node, {kernel, run_map, state});
   return {};
 }

@@ -128,6 +128,15 @@ TEST_SUITE("conformance") {
           model.fully_connected(model.input({model.pick({1, 1, 2, 3, 13, 70}), model.between(1, 300)})));
     });
   }
+  TEST_CASE("products of activations") {
+    check_random_models(50, "matmul_f32", [](RandomModel& model) { return model.matmul(); });
+  }
+  TEST_CASE("attention") {
+    check_random_models(50, "attention_f32", [](RandomModel& model) { return model.attention(); });
+  }
+  TEST_CASE("norms") {
+    check_random_models(60, "normalize_f32", [](RandomModel& model) { return model.normalize(); });
+  }
   TEST_CASE("chains of layers") { check_random_models(12, "+depthwise_f32", chain); }
   TEST_CASE("pooling") {
     check_random_models(80, "pool_q8", [](RandomModel& model) { return model.pool(model.input(model.image())); });

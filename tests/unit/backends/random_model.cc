@@ -1,7 +1,10 @@
 #include "backends/random_model.h"
 
+#include "ops/attention.h"
 #include "ops/conv.h"
+#include "ops/matmul.h"
 #include "ops/movement.h"
+#include "ops/normalize.h"
 #include "ops/pool.h"
 #include "ops/resize.h"
 
@@ -123,6 +126,8 @@ Value RandomModel::epilogue(Value x) {
     x = builder_.emit(Op::kBinary, BinaryAttrs{BinaryFn::kAdd, clamp()},
                       one_in(2) ? Values{x, residual} : Values{residual, x}, activation(type_));
   }
+  if (one_in(5))
+    return builder_.emit(Op::kUnary, UnaryAttrs{pick({UnaryFn::kSwish, UnaryFn::kGelu})}, {x}, activation(type_));
   if (type_ != DType::kFloat32 || one_in(2)) return x;
   if (one_in(2))
     return builder_.unary(pick({UnaryFn::kHardSwish, UnaryFn::kLeakyRelu, UnaryFn::kClamp}), x, 0.1F, 0.9F);
@@ -198,6 +203,56 @@ Value RandomModel::cast(Value x) {
     output = {DType::kInt8, from.scales[0], from.zero_points[0] - 128};
   }
   return builder_.emit(Op::kCast, {}, {x}, output);
+}
+
+Dims RandomModel::matrices(const Dims& batch, int64_t rows, int64_t columns) {
+  Dims dims(batch.begin() + (one_in(4) ? between(0, static_cast<int>(batch.size())) : 0), batch.end());
+  for (int64_t& dim : dims) dim = one_in(4) ? 1 : dim;
+  dims.insert(dims.end(), {rows, columns});
+  return dims;
+}
+
+Value RandomModel::matmul() {
+  const Dims batch = {between(1, 2), between(1, 3)};
+  const MatMulAttrs attrs = {between(0, 1), between(0, 1)};
+  const int depth = one_in(8) ? pick({0, 1100}) : channels();
+  const int rows = depth > 1000 ? between(1, 5) : between(1, pick({3, 20, 110}));
+  const int columns = channels();
+  const Value a =
+      input(attrs.transpose_a != 0 ? matrices(batch, depth, rows) : matrices(batch, rows, depth), DType::kFloat32);
+  const Value b = input(attrs.transpose_b != 0 ? matrices(batch, columns, depth) : matrices(batch, depth, columns),
+                        DType::kFloat32);
+  return builder_.emit(Op::kMatMul, attrs, {a, b});
+}
+
+Value RandomModel::attention() {
+  const Dims batch = {between(1, 2), between(1, 3)};
+  const AttentionAttrs attrs = {0.4F, one_in(3) ? 1 : 0, between(0, 1), static_cast<uint32_t>(between(0, 31))};
+  const int queries = between(1, pick({3, 30, 110}));
+  const int keys = one_in(20) ? 0 : channels();
+  const int depth = between(1, 20);
+  const auto operand = [&](AttentionOperand which, int rows, int columns, DType type = DType::kFloat32) {
+    Dims shape = matrices(batch, rows, columns);
+    if (shape.size() > 2 && ((attrs.heads_after_rows >> which) & 1) != 0) std::swap(shape.end()[-3], shape.end()[-2]);
+    return input(shape, type);
+  };
+  Values operands = {operand(kQueries, queries, depth), operand(kKeys, keys, depth),
+                     operand(kValues, keys, between(1, 35))};
+  if (!one_in(3)) {
+    const int rows = pick({1, queries});
+    operands.push_back(operand(kAttentionMask, rows, pick({1, keys, keys})));
+    if (one_in(2)) operands.back() = builder_.compare(CompareFn::kLess, operands.back(), builder_.scalar(0));
+  }
+  return builder_.emit(Op::kAttention, attrs, operands);
+}
+
+Value RandomModel::normalize() {
+  Dims shape = image();
+  const NormalizeAttrs attrs = {0.01F, pick({0, 0, 1, 3, static_cast<int>(shape[3])}), one_in(4) ? 0 : 1, clamp()};
+  if (attrs.groups == 3) shape[3] *= 3;
+  Values operands = {input(shape, DType::kFloat32)};
+  while (operands.size() < 3) operands.push_back(one_in(3) ? Value::kAbsent : input({shape[3]}, DType::kFloat32));
+  return builder_.emit(Op::kNormalize, attrs, operands);
 }
 
 Module RandomModel::finish(Value output) {

@@ -41,7 +41,12 @@ class RandomModel {
   Value binary(Value x);
   Value softmax(Value x);
   Value cast(Value x);
+  // These are in float, and make their own inputs.
+  Value matmul();
+  Value attention();
+  Value normalize();
 
+  Builder& builder() { return builder_; }
   const Dims& dims(Value value) const { return *builder_.info(value).dims; }
   const std::vector<Data>& inputs() const { return inputs_; }
   Module finish(Value output);
@@ -53,6 +58,8 @@ class RandomModel {
   Encoding activation(DType type);
   Data data(const Encoding& encoding, const Dims& dims, float float_range = 1);
   Clamp clamp();
+  // Leading axes that broadcast to `batch`, and then these.
+  Dims matrices(const Dims& batch, int64_t rows, int64_t columns);
   // Gives the number of taps.
   int window_axis(int64_t size, Padding padding, WindowAxis& axis);
   Value product(Op op, const AttrWords& attrs, Value x, const Dims& filter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "backends/cpu/kernels/vector.h"
 
@@ -17,12 +18,45 @@ THIMBLE_INLINE Floats exp(Floats x) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(kFloats, bounded));
 }
 
+// The coefficients go from the constant upwards.
+template <class... Rest>
+THIMBLE_INLINE Floats polynomial(Floats x, float first, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return splat(first);
+  } else {
+    return hn::MulAdd(polynomial(x, rest...), x, splat(first));
+  }
+}
+
+// 2^x for x up to 0, within 2 parts in 10^7. It takes half the work of exp, since nothing can overflow.
+THIMBLE_INLINE Floats small_power_of_two(Floats x) {
+  constexpr float kBias = 127;
+  const Floats bounded = at_least(x, splat(-kBias));
+  const Floats exponent = hn::Add(bounded, splat(kRounder + kBias));
+  const Floats rest = hn::Sub(bounded, hn::Sub(exponent, splat(kRounder + kBias)));
+  return hn::Mul(polynomial(rest, 1, 0.693146978F, 0.24022242F, 0.0555073376F, 0.00967151798F, 0.00132647423F),
+                 hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(kInts, exponent))));
+}
+
+// For x up to 0.
+THIMBLE_INLINE Floats small_exp(Floats x) {
+  return small_power_of_two(hn::Mul(x, splat(std::numbers::log2e_v<float>)));
+}
+
 THIMBLE_INLINE Floats sigmoid(Floats x) {
-  const Floats small = exp(hn::Neg(hn::Abs(x)));
+  const Floats small = small_exp(hn::Or(x, splat(-0.0F)));
   return hn::Div(hn::IfThenElse(hn::Lt(x, splat(0)), small, splat(1)), hn::Add(small, splat(1)));
 }
 
 THIMBLE_INLINE Floats tanh(Floats x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kFloats, x)); }
+
+// Within 2e-7: a ReLU, less |x| times the normal distribution's tail, whose logarithm is nearly a polynomial.
+THIMBLE_INLINE Floats gelu(Floats x) {
+  const Floats size = at_most(hn::Abs(x), splat(6));
+  const Floats tail = small_power_of_two(polynomial(size, -0.999999547F, -1.15112885F, -0.459014052F, -0.0530703179F,
+                                                    0.00785379624F, -0.000699160234F, 2.50334308e-05F));
+  return hn::NegMulAdd(size, tail, at_least(x, splat(0)));
+}
 
 }  // namespace
 }  // namespace thimble::cpu::THIMBLE_ISA

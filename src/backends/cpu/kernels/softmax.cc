@@ -35,7 +35,7 @@ void softmax(const SoftmaxRule& rule, const Sequence& sequence) {
   Floats sum = splat(0);
   each([&](Floats logits, float* to, size_t lanes) THIMBLE_LAMBDA {
     const Floats shifted = hn::Sub(logits, highest);
-    const Floats power = exp(shifted);
+    const Floats power = small_exp(shifted);
     sum = hn::Add(sum, power);
     store(kFloats, rule.logarithm ? shifted : power, to, lanes);
   });

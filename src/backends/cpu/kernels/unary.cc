@@ -60,6 +60,8 @@ void unary_f32(const ElementMap& map, const void* input, void* output, size_t co
       return apply([](Floats x) THIMBLE_LAMBDA { return hard_swish(x); });
     case UnaryFn::kSwish:
       return apply([](Floats x) THIMBLE_LAMBDA { return hn::Mul(x, sigmoid(x)); });
+    case UnaryFn::kGelu:
+      return apply([](Floats x) THIMBLE_LAMBDA { return gelu(x); });
     default:
       return apply([](Floats x) THIMBLE_LAMBDA {
         constexpr float kSlope = 1.5957691F;  // sqrt(8 / pi)
