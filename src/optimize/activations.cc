@@ -1,75 +1,73 @@
-// Recognizes float activations that exporters spell out.
+// Recognizes float activations that exporters spell out, in any way, by the values that they give.
+//
+// Only arithmetic around one curve is tried. That is smooth in pieces, so agreeing at many points it agrees everywhere.
+#include <map>
+
+#include "optimize/formula.h"
 #include "optimize/passes.h"
 
 namespace thimble {
 namespace {
 
-// The number in a float constant of one element and rank 0 or 1, which broadcasts against any activation.
-std::optional<float> lone_number(const Rewriter& rewriter, Value value, Value x) {
-  const ValueInfo& info = rewriter.info(value);
-  if (!info.constant || info.encoding.type != DType::kFloat32 || info.constant->as<float>().size() != 1 ||
-      rewriter.rank(value) > (rewriter.has_rank(x) ? rewriter.rank(x) : 0)) {
-    return std::nullopt;
-  }
-  return info.constant->as<float>()[0];
+constexpr size_t kMostNodes = 12;
+// Of the argument's size: exporters round constants such as sqrt(2 / pi).
+constexpr double kTolerance = 4e-7;
+
+bool is_elementwise(const GraphNode& node) { return node.op == Op::kUnary || node.op == Op::kBinary; }
+
+bool is_curve(const GraphNode& node) {
+  if (node.op == Op::kBinary) return !node.attrs<BinaryAttrs>().clamp.is_open();
+  const UnaryFn function = node.attrs<UnaryAttrs>().function;
+  return function != UnaryFn::kNegate && function != UnaryFn::kSquare && function != UnaryFn::kReciprocal;
 }
 
-// A product of some values and a constant.
-struct Factors {
-  Values values;
-  float constant = 1;
-};
-
-// Takes apart products that nothing else needs, up to the three factors of a hard swish.
-bool gather_factors(const Rewriter& rewriter, const GraphNode& node, Factors& factors, bool is_nested = false) {
+// NaN for a function that has no place in an activation.
+double apply_node(const GraphNode& node, double a, double b) {
+  if (node.op == Op::kUnary) {
+    using enum UnaryFn;
+    const auto attrs = node.attrs<UnaryAttrs>();
+    for (const UnaryFn allowed : {kNegate, kSquare, kReciprocal, kClamp, kHardSigmoid, kSigmoid, kTanh, kErf, kErfc}) {
+      if (attrs.function == allowed) return apply_unary(attrs, a);
+    }
+    return NAN;
+  }
   const auto attrs = node.attrs<BinaryAttrs>();
-  const bool divides = attrs.function == BinaryFn::kDivide;
-  if ((!divides && attrs.function != BinaryFn::kMultiply) || !attrs.clamp.is_open()) return false;
-  if (divides && !lone_number(rewriter, node.inputs[1], node.inputs[0])) return false;
-  for (const size_t side : {0, 1}) {
-    const Value input = node.inputs[side];
-    const std::optional<GraphNode> inner = rewriter.made_by(input, Op::kBinary);
-    if (const auto number = lone_number(rewriter, input, node.inputs[1 - side])) {
-      factors.constant *= divides && side == 1 ? 1 / *number : *number;
-    } else if (is_nested || !inner || !rewriter.is_private(input) || rewriter.type(input) != DType::kFloat32 ||
-               !gather_factors(rewriter, *inner, factors, true)) {
-      factors.values.push_back(input);
+  if (attrs.function == BinaryFn::kPower) return attrs.clamp.apply(b == 2 || b == 3 ? std::pow(a, b) : NAN);
+  if (static_cast<uint32_t>(attrs.function) > static_cast<uint32_t>(BinaryFn::kDivide)) return NAN;
+  const double results[] = {a + b, a - b, a * b, a / b};
+  return attrs.clamp.apply(results[static_cast<size_t>(attrs.function)]);
+}
+
+double evaluate(const Rewriter& rewriter, const Formula& formula, double x) {
+  std::map<Value, double> values = {{formula.x, x}};
+  const int rank = rewriter.has_rank(formula.x) ? rewriter.rank(formula.x) : 0;
+  const auto number = [&](Value value) -> double {
+    if (!rewriter.is_constant(value)) return values[value];
+    return rewriter.rank(value) <= rank ? rewriter.lone_number(value).value_or(NAN) : NAN;
+  };
+  for (const GraphNode& node : formula.nodes) {
+    values[node.outputs[0]] = apply_node(node, number(node.inputs.front()), number(node.inputs.back()));
+  }
+  return values[formula.nodes.back().outputs[0]];
+}
+
+bool spells(const Rewriter& rewriter, const Formula& formula, UnaryFn function) {
+  for (double size = 0.3; size < 1e12; size *= size < 10 ? 1.25 : 100) {
+    for (const double x : {size, -size}) {
+      if (!(std::abs(evaluate(rewriter, formula, x) - apply_unary({function}, x)) <= kTolerance * size)) return false;
     }
   }
   return true;
 }
 
-bool is_sigmoid_of(const Rewriter& rewriter, Value value, Value x) {
-  const std::optional<GraphNode> node = rewriter.made_by(value, Op::kUnary);
-  return node && node->attrs<UnaryAttrs>().function == UnaryFn::kSigmoid && node->inputs[0] == x;
-}
-
-// relu6(x + 3), once its clamp is fused.
-bool is_ramp_of(const Rewriter& rewriter, Value value, Value x) {
-  const std::optional<GraphNode> node = rewriter.made_by(value, Op::kBinary);
-  if (!node) return false;
-  const auto attrs = node->attrs<BinaryAttrs>();
-  const size_t side = node->inputs[0] == x ? 0 : 1;
-  return attrs.function == BinaryFn::kAdd && attrs.clamp.low == 0 && attrs.clamp.high == 6 && node->inputs[side] == x &&
-         lone_number(rewriter, node->inputs[1 - side], x) == 3;
-}
-
 }  // namespace
 
 Value find_activation(Rewriter& rewriter, const GraphNode& node) {
-  Factors factors;
-  if (node.op != Op::kBinary || !gather_factors(rewriter, node, factors) || factors.values.size() != 2) {
-    return Value::kAbsent;
-  }
-  for (const Value value : {factors.values[0], factors.values[1], node.outputs[0]}) {
-    if (rewriter.type(value) != DType::kFloat32) return Value::kAbsent;
-  }
-  for (const size_t side : {0, 1}) {
-    const Value x = factors.values[side];
-    const Value gate = factors.values[1 - side];
-    if (factors.constant == 1 && is_sigmoid_of(rewriter, gate, x)) return rewriter.unary(UnaryFn::kSwish, x);
-    if (std::abs(factors.constant * 6 - 1) < 1e-6F && is_ramp_of(rewriter, gate, x)) {
-      return rewriter.unary(UnaryFn::kHardSwish, x);
+  if (node.op != Op::kBinary) return Value::kAbsent;
+  for (const Formula& formula : find_formulas(rewriter, node, kMostNodes, is_elementwise)) {
+    if (std::ranges::count_if(formula.nodes, is_curve) != 1) continue;
+    for (const UnaryFn function : {UnaryFn::kSwish, UnaryFn::kHardSwish, UnaryFn::kGelu, UnaryFn::kGeluTanh}) {
+      if (spells(rewriter, formula, function)) return rewriter.unary(function, formula.x);
     }
   }
   return Value::kAbsent;

@@ -1,5 +1,6 @@
 // Folds a constant scale or shift of each channel, such as a bias or a batch norm, into the weights before it.
 #include "ops/conv.h"
+#include "ops/normalize.h"
 #include "optimize/passes.h"
 
 namespace thimble {
@@ -9,19 +10,29 @@ bool is_float_constant(const Rewriter& rewriter, Value value) {
   return rewriter.is_constant(value) && rewriter.type(value) == DType::kFloat32;
 }
 
-// The node that makes `x`, if its float weights and bias can take more.
-std::optional<GraphNode> open_product(const Rewriter& rewriter, Value x) {
-  const GraphNode* node = rewriter.graph().producer(x);
-  if (node == nullptr || !rewriter.is_private(x) || rewriter.type(x) != DType::kFloat32) return std::nullopt;
-  const bool is_open = node->op == Op::kFullyConnected ? node->attrs<FullyConnectedAttrs>().clamp.is_open()
-                                                       : (node->op == Op::kConv || node->op == Op::kTransposeConv) &&
-                                                             node->attrs<ConvAttrs>().clamp.is_open();
-  const Value bias = node->optional_input(2);
-  if (!is_open || !is_float_constant(rewriter, node->inputs[1]) || rewriter.rank(node->inputs[1]) < 2 ||
+bool is_open_product(const GraphNode& node) {
+  if (node.op == Op::kFullyConnected) return node.attrs<FullyConnectedAttrs>().clamp.is_open();
+  if (node.op == Op::kNormalize) return node.attrs<NormalizeAttrs>().clamp.is_open();
+  return (node.op == Op::kConv || node.op == Op::kTransposeConv) && node.attrs<ConvAttrs>().clamp.is_open();
+}
+
+// The node that makes `x`, if it has constant weights and a bias that can take more. A norm's weights are its scale.
+std::optional<GraphNode> open_product(Rewriter& rewriter, Value x) {
+  const GraphNode* found = rewriter.graph().producer(x);
+  if (found == nullptr || !is_open_product(*found) || !rewriter.is_private(x) || rewriter.type(x) != DType::kFloat32) {
+    return std::nullopt;
+  }
+  GraphNode node = *found;
+  node.inputs.resize(std::max<size_t>(node.inputs.size(), 3), Value::kAbsent);
+  if (node.inputs[1] == Value::kAbsent) {
+    node.inputs[1] = rewriter.broadcast(rewriter.scalar(1), rewriter.dim(x, -1));
+  }
+  const Value bias = node.inputs[2];
+  if (!rewriter.is_constant(node.inputs[1]) || rewriter.rank(node.inputs[1]) < 1 ||
       (bias != Value::kAbsent && !is_float_constant(rewriter, bias))) {
     return std::nullopt;
   }
-  return *node;
+  return node;
 }
 
 // The constant's number for each channel of `x`, if it has no others and broadcasting would leave x's shape alone.
@@ -59,13 +70,15 @@ Value fold_affine(Rewriter& rewriter, const GraphNode& node) {
     return Value::kAbsent;
   const Value x = node.inputs[is_swapped ? 1 : 0];
   std::optional<GraphNode> product = open_product(rewriter, x);
-  if (!product) return Value::kAbsent;
+  if (!product || (attrs.function == BinaryFn::kMultiply && !is_float_constant(rewriter, product->inputs[1]))) {
+    return Value::kAbsent;
+  }
   const auto channels = static_cast<size_t>(rewriter.static_dim(product->inputs[1], 0));
   const auto numbers = by_channel(rewriter, node.inputs[is_swapped ? 0 : 1], x, channels);
   if (!numbers || channels == 0) return Value::kAbsent;
 
   std::vector<float> bias(channels);
-  if (const Value given = product->optional_input(2); given != Value::kAbsent) {
+  if (const Value given = product->inputs[2]; given != Value::kAbsent) {
     const std::span<const float> old = rewriter.info(given).constant->as<float>();
     if (old.size() != channels) return Value::kAbsent;
     bias.assign(old.begin(), old.end());
@@ -80,7 +93,6 @@ Value fold_affine(Rewriter& rewriter, const GraphNode& node) {
   }
   if (attrs.function == BinaryFn::kMultiply)
     product->inputs[1] = scaled_weights(rewriter, product->inputs[1], *numbers);
-  product->inputs.resize(std::max<size_t>(product->inputs.size(), 3));
   product->inputs[2] =
       rewriter.constant(DType::kFloat32, {static_cast<int64_t>(channels)}, Constant::own(std::move(bias)));
   const Value folded = rewriter.emit_again(*product, DType::kFloat32);

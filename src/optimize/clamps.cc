@@ -1,5 +1,6 @@
 // Moves a ReLU, or any other clamp, into the operator before it.
 #include "ops/conv.h"
+#include "ops/normalize.h"
 #include "ops/pool.h"
 #include "optimize/passes.h"
 
@@ -37,6 +38,9 @@ Value fuse_clamp(Rewriter& rewriter, const GraphNode& node) {
       break;
     case Op::kBinary:
       tighten<BinaryAttrs>(fused, clamp);
+      break;
+    case Op::kNormalize:
+      tighten<NormalizeAttrs>(fused, clamp);
       break;
     case Op::kPool:
       tighten<PoolAttrs>(fused, clamp);

@@ -5,16 +5,26 @@
 
 namespace thimble {
 
+struct Transposed;
+
 void remove_dead_nodes(Graph& graph);
+void merge_repeats(Rewriter& rewriter);
 void pack_weights(Graph& graph);
 
 // Rewriter rules.
-Value sink_transpose(Rewriter& rewriter, const GraphNode& node);
+Values sink_transpose(Rewriter& rewriter, const GraphNode& node);
+Value sink_below_view(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed);
+Value free_transpose(Rewriter& rewriter, const GraphNode& node);
+Value absorb_transposes(Rewriter& rewriter, const GraphNode& node);
+Value cancel_views(Rewriter& rewriter, const GraphNode& node);
 Value sink_squeeze(Rewriter& rewriter, const GraphNode& node);
 Value fold_padding(Rewriter& rewriter, const GraphNode& node);
 Value fold_affine(Rewriter& rewriter, const GraphNode& node);
 Value fuse_clamp(Rewriter& rewriter, const GraphNode& node);
+Value fuse_quantization(Rewriter& rewriter, const GraphNode& node);
 Value mix_pooled_branch(Rewriter& rewriter, const GraphNode& node);
 Value find_activation(Rewriter& rewriter, const GraphNode& node);
+Value find_norm(Rewriter& rewriter, const GraphNode& node);
+Value find_attention(Rewriter& rewriter, const GraphNode& node);
 
 }  // namespace thimble

@@ -1,83 +1,180 @@
-// Moves transposes down through elementwise operators until they meet and cancel, as those around the convolutions of a
+// Moves transposes down through other operators until they meet and cancel, as those around the convolutions of a
 // channels-first model do.
-#include <numeric>
-
+#include "ops/movement.h"
+#include "ops/normalize.h"
+#include "ops/search.h"
 #include "optimize/passes.h"
+#include "optimize/transposed.h"
 
 namespace thimble {
 namespace {
 
-struct Transposed {
-  Value source;
-  Dims permutation;
+// A node that is being moved above the transposition of its first input.
+class Move {
+ public:
+  Move(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed)
+      : rewriter_(rewriter), node_(node), transposed_(transposed) {
+    node_.inputs[0] = transposed.source;
+  }
+
+  Values make() {
+    switch (node_.op) {
+      case Op::kShape:
+        return {rewriter_.gather(rewriter_.emit_again(node_)[0], rewriter_.ints(transposed_.permutation))};
+      case Op::kFullyConnected:
+        return keeps_last_axis() ? finish() : Values();
+      case Op::kNormalize:
+        return keeps_last_axis() && node_.attrs<NormalizeAttrs>().groups == 0 ? finish() : Values();
+      case Op::kSoftmax:
+        return map_axis<SoftmaxAttrs>() ? finish() : Values();
+      case Op::kSplit:
+        return map_axis<AxisAttrs>() ? finish() : Values();
+      case Op::kScan:
+        return map_axes(1) ? finish() : Values();
+      case Op::kReduce:
+        return collapse(node_.attrs<ReduceAttrs>().keep_dims != 0);
+      case Op::kArgReduce:
+        return collapse(node_.attrs<ArgReduceAttrs>().keep_dims != 0);
+      case Op::kSqueeze:
+        return collapse(false);
+      case Op::kSlice:
+        return slice();
+      case Op::kPad:
+        return pad();
+      case Op::kGather:
+        return gather();
+      default:
+        return {};
+    }
+  }
+
+ private:
+  bool keeps_last_axis() const {
+    return transposed_.rank() > 0 && transposed_.permutation.back() == transposed_.rank() - 1;
+  }
+
+  template <class Attrs>
+  bool map_axis() {
+    auto attrs = node_.attrs<Attrs>();
+    const std::optional<Dims> axes = transposed_.source_axes(Dims{attrs.axis});
+    if (!axes) return false;
+    attrs.axis = static_cast<int32_t>(axes->front());
+    node_.attr_words = encode_attrs(attrs);
+    return true;
+  }
+
+  std::optional<Dims> map_axes(size_t input, bool sorts = false) {
+    if (node_.optional_input(input) == Value::kAbsent) return std::nullopt;
+    std::optional<Dims> axes = transposed_.source_axes(rewriter_.known_ints(node_.inputs[input]));
+    if (axes && sorts) std::ranges::sort(*axes);
+    if (axes) node_.inputs[input] = rewriter_.ints(*axes);
+    return axes;
+  }
+
+  Values collapse(bool keeps_dims) {
+    const std::optional<Dims> axes = map_axes(1, true);
+    return axes ? finish(keeps_dims ? Dims() : *axes) : Values();
+  }
+
+  Values slice() {
+    if (node_.optional_input(4) == Value::kAbsent) {
+      const Value begin = node_.inputs[1];
+      const int64_t count =
+          rewriter_.has_rank(begin) && rewriter_.rank(begin) == 1 ? rewriter_.static_dim(begin, 0) : -1;
+      if (count < 0 || count > transposed_.rank()) return {};
+      node_.inputs.resize(5, Value::kAbsent);
+      node_.inputs[4] = rewriter_.ints(identity_permutation(static_cast<int>(count)));
+    }
+    return map_axes(4) ? finish() : Values();
+  }
+
+  Values pad() {
+    const Value amounts = rewriter_.reshape(node_.inputs[1], Dims{transposed_.rank(), 2});
+    node_.inputs[1] = rewriter_.gather(amounts, rewriter_.ints(inverse_permutation(transposed_.permutation)));
+    return finish();
+  }
+
+  Values gather() {
+    const Value indices = node_.inputs[1];
+    if (node_.attrs<GatherAttrs>().batch_dims != 0 || !rewriter_.has_rank(indices) || rewriter_.rank(indices) > 1 ||
+        !map_axis<GatherAttrs>()) {
+      return {};
+    }
+    return finish(rewriter_.rank(indices) == 0 ? Dims{node_.attrs<GatherAttrs>().axis} : Dims());
+  }
+
+  // `dropped` are the source's axes that the results lack.
+  Values finish(const Dims& dropped = {}) {
+    Dims permutation;
+    for (const int64_t axis : transposed_.permutation) {
+      int64_t place = 0;
+      for (int64_t before = 0; before < axis; ++before) place += std::ranges::count(dropped, before) == 0 ? 1 : 0;
+      if (std::ranges::count(dropped, axis) == 0) permutation.push_back(place);
+    }
+    Values results = rewriter_.emit_again(node_);
+    for (Value& result : results) result = permuted(rewriter_, result, permutation);
+    return results;
+  }
+
+  Rewriter& rewriter_;
+  GraphNode node_;
+  const Transposed& transposed_;
 };
 
-std::optional<Transposed> as_transposed(const Rewriter& rewriter, const GraphNode& node) {
-  if (node.optional_input(1) == Value::kAbsent || rewriter.encoding(node.inputs[0]).scales.size() > 1)
-    return std::nullopt;
-  const std::optional<Dims> permutation = rewriter.known_ints(node.inputs[1]);
-  Dims axes(permutation ? permutation->size() : 0);
-  std::iota(axes.begin(), axes.end(), 0);
-  if (!permutation || axes.size() > kMaxRank || !std::is_permutation(axes.begin(), axes.end(), permutation->begin()))
-    return std::nullopt;
-  return Transposed{node.inputs[0], *permutation};
-}
-
-std::optional<Transposed> as_transposed(const Rewriter& rewriter, Value value) {
-  const std::optional<GraphNode> node = rewriter.made_by(value, Op::kTranspose);
-  return node ? as_transposed(rewriter, *node) : std::nullopt;
-}
-
-Value merge(Rewriter& rewriter, const GraphNode& node) {
-  std::optional<Transposed> outer = as_transposed(rewriter, node);
-  if (!outer) return Value::kAbsent;
-  const std::optional<Transposed> inner = as_transposed(rewriter, outer->source);
-  const bool merges = inner && inner->permutation.size() == outer->permutation.size();
-  if (merges) {
-    outer->source = inner->source;
-    for (int64_t& axis : outer->permutation) axis = inner->permutation[axis];
+// An operand as it would lie before a transposition, or absent if that would cost as much as it saves.
+Value moved_back(Rewriter& rewriter, Value operand, const Dims& permutation) {
+  const auto rank = static_cast<int>(permutation.size());
+  if (!rewriter.has_rank(operand) || rewriter.rank(operand) > rank || rewriter.encoding(operand).scales.size() > 1) {
+    return Value::kAbsent;
   }
-  if (std::is_sorted(outer->permutation.begin(), outer->permutation.end())) return outer->source;
-  return merges ? rewriter.transpose(outer->source, outer->permutation) : Value::kAbsent;
+  if (rewriter.rank(operand) == 0) return operand;
+  const Dims back = inverse_permutation(permutation);
+  const Value whole = rewriter.unsqueeze(operand, identity_permutation(rank - rewriter.rank(operand)));
+  const Value moved = permuted(rewriter, whole, back);
+  const std::optional<Transposed> added = Transposed::of(rewriter, moved);
+  // In a channels-first model, a convolution further on will want this layout anyway.
+  return !added || added->is_free(rewriter) || back == channels_last_permutation(rank) ? moved : Value::kAbsent;
 }
 
-// The constant as it lies before the transpose.
-Value transposed_back(Rewriter& rewriter, Value constant, const Dims& permutation) {
-  Dims dims = *rewriter.info(constant).dims;
-  if (dims.empty()) return constant;
-  dims.insert(dims.begin(), permutation.size() - dims.size(), 1);
-  Dims inverse(permutation.size());
-  for (size_t axis = 0; axis < permutation.size(); ++axis) inverse[permutation[axis]] = static_cast<int64_t>(axis);
-  return rewriter.transpose(rewriter.reshape(constant, dims), inverse);
+// For an operator whose operands are all alike.
+Values move_all_inputs(Rewriter& rewriter, GraphNode node) {
+  std::optional<Transposed> chosen;
+  for (const Value input : node.inputs) {
+    const std::optional<Transposed> other = Transposed::of(rewriter, input);
+    if (other && (!chosen || other->rank() > chosen->rank() || chosen->is_free(rewriter))) chosen = other;
+  }
+  if (!chosen) return {};
+  if (node.op == Op::kConcat) {
+    const std::optional<Dims> axes = chosen->source_axes(Dims{node.attrs<AxisAttrs>().axis});
+    if (!axes) return {};
+    node.attr_words = encode_attrs(AxisAttrs{static_cast<int32_t>(axes->front())});
+  }
+  for (Value& input : node.inputs) {
+    input = moved_back(rewriter, input, chosen->permutation);
+    if (input == Value::kAbsent) return {};
+  }
+  return {permuted(rewriter, rewriter.emit_again(node)[0], chosen->permutation)};
 }
 
 }  // namespace
 
-Value sink_transpose(Rewriter& rewriter, const GraphNode& node) {
-  if (node.op == Op::kTranspose) return merge(rewriter, node);
-  const Encoding& encoding = rewriter.encoding(node.outputs[0]);
-  if ((node.op != Op::kUnary && node.op != Op::kCast && node.op != Op::kBinary) || encoding.scales.size() > 1) {
-    return Value::kAbsent;
+Values sink_transpose(Rewriter& rewriter, const GraphNode& node) {
+  if (node.optional_input(0) == Value::kAbsent || node.outputs.empty() ||
+      rewriter.encoding(node.outputs[0]).scales.size() > 1) {
+    return {};
   }
-  GraphNode moved = node;
-  std::optional<Dims> permutation;
-  for (Value& input : moved.inputs) {
-    if (rewriter.is_constant(input)) continue;
-    const std::optional<Transposed> transposed = as_transposed(rewriter, input);
-    if (!transposed || (permutation && permutation != transposed->permutation)) return Value::kAbsent;
-    permutation = transposed->permutation;
-    input = transposed->source;
+  if (const std::optional<Transposed> own = Transposed::of(rewriter, node)) {
+    const bool changes = Transposed::of(rewriter, own->source) || std::ranges::is_sorted(own->permutation);
+    return changes ? Values{permuted(rewriter, own->source, own->permutation)} : Values();
   }
-  const auto blocks = [&](Value input) {
-    return rewriter.is_constant(input) &&
-           (rewriter.rank(input) > std::ssize(*permutation) || rewriter.encoding(input).scales.size() > 1);
-  };
-  if (!permutation || std::any_of(node.inputs.begin(), node.inputs.end(), blocks)) return Value::kAbsent;
-  for (size_t place = 0; place < node.inputs.size(); ++place) {
-    if (rewriter.is_constant(node.inputs[place]))
-      moved.inputs[place] = transposed_back(rewriter, node.inputs[place], *permutation);
+  for (const Op op : {Op::kUnary, Op::kBinary, Op::kCompare, Op::kSelect, Op::kCast, Op::kReinterpret, Op::kConcat}) {
+    if (node.op == op) return move_all_inputs(rewriter, node);
   }
-  return rewriter.transpose(rewriter.emit_again(moved, encoding), *permutation);
+  const std::optional<Transposed> transposed = Transposed::of(rewriter, node.inputs[0]);
+  if (!transposed) return {};
+  if (node.op != Op::kReshape && node.op != Op::kUnsqueeze) return Move(rewriter, node, *transposed).make();
+  const Value result = sink_below_view(rewriter, node, *transposed);
+  return result == Value::kAbsent ? Values() : Values{result};
 }
 
 }  // namespace thimble

@@ -1,7 +1,10 @@
 // Each pass leaves the expected operators, and the answer of the graph that it was given.
 #include <doctest/doctest.h>
 
+#include "import/common/expression.h"
 #include "ops/conv.h"
+#include "ops/matmul.h"
+#include "ops/pool.h"
 #include "ops/resize.h"
 #include "optimize/optimize.h"
 #include "support/runner.h"
@@ -20,8 +23,17 @@ Value conv(Builder& builder, Value x) {
   return builder.emit(Op::kConv, ConvAttrs{}, {x, wavy({4, 2, 2, 4}).as_constant(builder)});
 }
 
-void check_optimized(const std::string& operators, const Recipe& recipe) {
+Value channels_first_conv(Builder& builder, Value x) {
+  return builder.transpose(conv(builder, builder.transpose(x, {0, 2, 3, 1})), {0, 3, 1, 2});
+}
+
+// `known` is what the optimizer is told of the input's shape.
+void check_optimized(const std::string& operators, const Recipe& given, const Dims& known = {-1, -1, -1, -1}) {
   const std::vector<Data> inputs = {wavy({1, 4, 4, 4})};
+  const Recipe recipe = [&](Builder& builder, const Values& values) {
+    builder.assume_dims(values[0], known);
+    return given(builder, values);
+  };
   Module module = make_module(inputs, recipe);
   check_outputs(inputs, recipe, Runner(module, all_setups()[0]).run(inputs), 1e-4);
   optimize(module);
@@ -29,6 +41,15 @@ void check_optimized(const std::string& operators, const Recipe& recipe) {
   for (const GraphNode& node : module.graphs[0].nodes)
     found += (found.empty() ? "" : " ") + std::string(traits(node.op).name);
   CHECK(found == operators);
+}
+
+using lower::Expr;
+
+void check_formula(const std::string& operators, const std::function<Value(Builder&, Expr)>& formula) {
+  const Recipe recipe = [&](Builder& builder, const Values& inputs) {
+    return Values{formula(builder, {builder, inputs[0]})};
+  };
+  check_optimized(operators, recipe, {-1, 4, 4, 4});
 }
 
 }  // namespace
@@ -58,9 +79,7 @@ TEST_CASE("nothing folds into a convolution whose own result is needed, or acros
 
 TEST_CASE("a channels-first model keeps only its outer transposes") {
   check_optimized("Transpose Conv Conv Binary Transpose", [](Builder& builder, const Values& inputs) {
-    const auto layer = [&](Value x) {
-      return builder.transpose(conv(builder, builder.transpose(x, {0, 2, 3, 1})), {0, 3, 1, 2});
-    };
+    const auto layer = [&](Value x) { return channels_first_conv(builder, x); };
     const Value hidden = builder.clamp(builder.add(layer(inputs[0]), wavy({4, 1, 1}).as_constant(builder)), 0, 1);
     const Value last = layer(hidden);
     return Values{builder.multiply(last, last)};
@@ -100,6 +119,88 @@ TEST_CASE("swish and hard swish are found, and their look-alikes are left") {
   });
   check_optimized("Binary Binary Binary", [&](Builder& builder, const Values& inputs) {
     return Values{builder.divide(builder.multiply(inputs[0], ramp(builder, inputs[0])), builder.scalar(5))};
+  });
+}
+
+TEST_CASE("channels stay last through slices, joins, shuffles and reductions") {
+  check_formula(
+      "Transpose Conv Slice Slice Concat Reshape Transpose Reshape Conv Reduce", [](Builder& builder, Expr x) {
+        const Value first = channels_first_conv(builder, x);
+        const Value joined = builder.concat({builder.slice(first, 1, 2, 4), builder.slice(first, 1, 0, 2)}, 1);
+        const Value shuffled = builder.transpose(builder.reshape(joined, Dims{-1, 2, 2, 3, 3}), {0, 2, 1, 3, 4});
+        return x.with(channels_first_conv(builder, builder.reshape(shuffled, Dims{-1, 4, 3, 3})))
+            .reduce(ReduceFn::kMean, {2, 3});
+      });
+}
+
+TEST_CASE("what is asked for twice is computed once") {
+  check_optimized("Binary Binary", [](Builder& builder, const Values& inputs) {
+    const Expr x(builder, inputs[0]);
+    return Values{x + 1, x + 1, x + 2};
+  });
+}
+
+TEST_CASE("GELU is found however it is spelled, and its look-alikes are left") {
+  using enum UnaryFn;
+  const auto gate = [](Expr x) { return (x / std::sqrt(2)).apply(kErf) + 1; };
+  check_formula("Unary", [&](Builder&, Expr x) { return x * gate(x) * 0.5; });
+  check_formula("Unary", [&](Builder&, Expr x) { return x * 0.5 * gate(x); });
+  check_formula("Unary", [&](Builder&, Expr x) { return (-x * std::sqrt(0.5)).apply(kErfc) * x / 2; });
+  check_formula("Unary", [](Builder&, Expr x) {
+    return x * 0.5 * (((x + x.apply(BinaryFn::kPower, 3) * 0.044715) * 0.7978845608).apply(kTanh) + 1);
+  });
+  check_formula("Binary Unary Binary Binary Binary", [&](Builder&, Expr x) { return x * gate(x) * 0.5001; });
+  check_formula("Binary Unary Binary", [](Builder&, Expr x) { return x * (x * 1.702).apply(kSigmoid); });
+}
+
+TEST_CASE("norms are found however they are spelled, and their look-alikes are left") {
+  using enum UnaryFn;
+  const auto mean = [](Expr x, const Dims& axes = {-1}) { return x.reduce(ReduceFn::kMean, axes, true); };
+  check_formula("Normalize", [&](Builder& builder, Expr x) {
+    const Expr centered = x - mean(x);
+    const Value factors = wavy({4}).as_constant(builder);
+    return centered / (mean(centered.apply(BinaryFn::kPower, 2)) + 1e-5).apply(kSqrt) * factors + factors;
+  });
+  for (const Dims& axes : {Dims{3}, Dims{1, 2}}) {
+    check_formula("Normalize", [&](Builder& builder, Expr x) {
+      const Expr variance = mean(x.apply(kSquare), axes) - mean(x, axes).apply(kSquare);
+      const Expr factor = (variance + 1e-3).apply(kRsqrt) * wavy({4}).as_constant(builder);
+      return x * factor + (-mean(x, axes) * factor + 2);
+    });
+  }
+  check_formula("Normalize", [&](Builder&, Expr x) {
+    return x * ((x * x).reduce(ReduceFn::kSum, {3}, true) / 3 + 1e-6).apply(kSqrt).apply(kReciprocal);
+  });
+  check_formula("Binary Reduce Unary Binary", [&](Builder&, Expr x) { return x / mean(x * x, {2}).apply(kSqrt); });
+  check_formula("Reduce Binary Binary Reduce Unary Binary",
+                [&](Builder&, Expr x) { return x / mean((x - mean(x)).apply(BinaryFn::kPower, 2)).apply(kSqrt); });
+}
+
+TEST_CASE("attention is found, and reads its heads where they lie") {
+  const auto attend = [](Builder& builder, Expr x, const std::function<Value(Expr)>& mask) {
+    const Value heads = builder.transpose(x, {0, 2, 1, 3});
+    const Expr scores = x.with(builder.emit(Op::kMatMul, MatMulAttrs{}, {heads, builder.transpose(x, {0, 2, 3, 1})}));
+    const Value weights = builder.emit(Op::kSoftmax, SoftmaxAttrs{}, {mask(scores / 2)});
+    return builder.transpose(builder.emit(Op::kMatMul, MatMulAttrs{}, {weights, heads}), {0, 2, 1, 3});
+  };
+  check_formula("Attention", [&](Builder& builder, Expr x) {
+    return attend(builder, x, [&](Expr scores) { return scores + wavy({4, 4}).as_constant(builder); });
+  });
+  check_formula("Compare Select Attention", [&](Builder& builder, Expr x) {
+    return attend(builder, x, [&](Expr scores) { return scores.unless(x < 1, -3e38); });
+  });
+}
+
+TEST_CASE("a dequantized operator that is quantized again runs on integers") {
+  const Encoding bytes(DType::kUInt8, 0.125F, 120);
+  check_formula("Cast Transpose Conv Pool Cast Transpose", [&](Builder& builder, Expr x) {
+    const auto rounded = [&](Value value) { return builder.cast(builder.cast(value, bytes), DType::kFloat32); };
+    const Value filter = builder.cast(wavy({4, 2, 2, 4}).as_constant(builder), {DType::kInt8, 0.0625F, 0});
+    const Value bias = Data(DType::kFloat32, {4}, {0.5, -1, 0.25, 0}).as_constant(builder);
+    const Value sums =
+        builder.emit(Op::kConv, ConvAttrs{}, {builder.transpose(rounded(x), {0, 2, 3, 1}), filter, bias});
+    const Value pooled = builder.emit(Op::kPool, PoolAttrs{PoolFn::kMax, 2, 2}, {rounded(builder.clamp(sums, 0, 6))});
+    return rounded(builder.transpose(pooled, {0, 3, 1, 2}));
   });
 }
 

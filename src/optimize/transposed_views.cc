@@ -1,0 +1,131 @@
+// Moves a transposition below a Reshape or Unsqueeze, and turns one that moves no data into a view.
+#include "ops/movement.h"
+#include "optimize/passes.h"
+#include "optimize/transposed.h"
+
+namespace thimble {
+namespace {
+
+// Stands for the one dimension that is unknown: a prime that divides no other.
+constexpr int64_t kOpenSize = 4294967311;
+
+// Adjacent axes of a Reshape's input that hold the same elements as adjacent axes of its output. None is of size 1.
+struct Group {
+  Dims source_axes;
+  Dims output_axes;
+
+  int64_t place() const { return std::ranges::min(source_axes); }
+};
+
+// An order for all the axes that has those of `order` in that order. The rest are of size 1, so they may go anywhere.
+Dims complete_order(int rank, Dims order) {
+  const auto is_spare = [&](int64_t axis) { return std::ranges::count(order, axis) == 0; };
+  for (const Dims& usual : {identity_permutation(rank), channels_last_permutation(rank)}) {
+    Dims listed = usual;
+    std::erase_if(listed, is_spare);
+    if (listed == order) return usual;
+  }
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    if (is_spare(axis)) order.insert(order.begin(), axis);
+  }
+  return order;
+}
+
+// Gives an unknown dimension of each shape a size that makes their products equal, if one can be found.
+bool close_dims(Dims& input, Dims& output) {
+  const auto known_product = [](Dims dims) {
+    std::erase(dims, kUnknownDim);
+    return Shape(dims).is_valid() ? Shape(dims).elements() : 0;
+  };
+  const int64_t open = std::ranges::count(input, kUnknownDim);
+  const int64_t from = known_product(input);
+  const int64_t to = known_product(output);
+  if (open > 1 || std::ranges::count(output, kUnknownDim) != open || from == 0 || to == 0 || from % to != 0 ||
+      from >= kMaxElements / 2 || (open == 0 && from != to)) {
+    return false;
+  }
+  std::ranges::replace(input, kUnknownDim, kOpenSize);
+  std::ranges::replace(output, kUnknownDim, kOpenSize * (from / to));
+  return true;
+}
+
+std::vector<Group> find_groups(const Dims& input, const Dims& output, const Dims& permutation) {
+  std::vector<Group> groups;
+  int64_t taken = 1;
+  int64_t given = 1;
+  for (int64_t in = 0, out = 0; in < std::ssize(input); ++in) {
+    if (input[in] == 1) continue;
+    if (taken == given) groups.emplace_back();
+    groups.back().source_axes.push_back(permutation[in]);
+    taken *= input[in];
+    for (; given < taken; given *= output[out++]) {
+      if (output[out] != 1) groups.back().output_axes.push_back(out);
+    }
+  }
+  std::ranges::sort(groups, {}, &Group::place);
+  return groups;
+}
+
+Value sink_below_reshape(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {
+  if (transposed.is_free(rewriter) && node.attrs<ReshapeAttrs>().zero_keeps_dim == 0) {
+    return rewriter.reshape(transposed.source, node.inputs[1]);
+  }
+  if (!rewriter.has_rank(node.inputs[0]) || !rewriter.has_rank(node.outputs[0])) return Value::kAbsent;
+  const Dims& asked = *rewriter.info(node.outputs[0]).dims;
+  Dims input = *rewriter.info(node.inputs[0]).dims;
+  Dims output = asked;
+  if (std::ssize(input) != transposed.rank() || !close_dims(input, output)) return Value::kAbsent;
+  Dims source_order;
+  Dims order;
+  for (const Group& group : find_groups(input, output, transposed.permutation)) {
+    source_order.insert(source_order.end(), group.source_axes.begin(), group.source_axes.end());
+    order.insert(order.end(), group.output_axes.begin(), group.output_axes.end());
+  }
+  order = complete_order(static_cast<int>(asked.size()), order);
+  // A shuffle of channels or pixels must move data, but it can do so without leaving the channels-last layout.
+  const bool is_shuffle = transposed.rank() > 4 && order == channels_last_permutation(4);
+  if (!std::ranges::is_sorted(source_order) && !is_shuffle) return Value::kAbsent;
+  Dims dims;
+  for (const int64_t axis : order) dims.push_back(asked[axis]);
+  const Value source = permuted(rewriter, transposed.source, complete_order(transposed.rank(), source_order));
+  return permuted(rewriter, rewriter.reshape(source, dims), inverse_permutation(order));
+}
+
+Value sink_below_unsqueeze(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {
+  const std::optional<Dims> given = rewriter.known_ints(node.inputs[1]);
+  if (!given || transposed.rank() + given->size() > kMaxRank) return Value::kAbsent;
+  const int rank = transposed.rank() + static_cast<int>(given->size());
+  Dims kept = identity_permutation(rank);
+  for (const int64_t axis : *given) std::erase(kept, axis < 0 ? axis + rank : axis);
+  if (std::ssize(kept) != transposed.rank()) return Value::kAbsent;
+  Dims order;
+  for (const int64_t axis : inverse_permutation(transposed.permutation)) order.push_back(kept[axis]);
+  order = complete_order(rank, order);
+  Dims added;
+  for (int place = 0; place < rank; ++place) {
+    if (std::ranges::count(kept, order[place]) == 0) added.push_back(place);
+  }
+  return permuted(rewriter, rewriter.unsqueeze(transposed.source, added), inverse_permutation(order));
+}
+
+}  // namespace
+
+Value sink_below_view(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {
+  return (node.op == Op::kReshape ? sink_below_reshape : sink_below_unsqueeze)(rewriter, node, transposed);
+}
+
+Value free_transpose(Rewriter& rewriter, const GraphNode& node) {
+  const std::optional<Transposed> transposed = Transposed::of(rewriter, node);
+  if (!transposed || !transposed->is_free(rewriter)) return Value::kAbsent;
+  Dims before;
+  Dims after;
+  for (int axis = 0; axis < transposed->rank(); ++axis) {
+    const int64_t source_axis = transposed->permutation[axis];
+    if (rewriter.static_dim(transposed->source, static_cast<int>(source_axis)) != 1) continue;
+    before.push_back(source_axis);
+    after.push_back(axis);
+  }
+  return rewriter.unsqueeze(rewriter.squeeze(transposed->source, before), after);
+}
+
+}  // namespace thimble
