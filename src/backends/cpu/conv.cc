@@ -43,7 +43,8 @@ void pack_floats(const ConvTask& task, std::byte* panels) {
   }
 }
 
-void pack_bytes(const ConvTask& task, int word_depth, int32_t excess, std::byte* panels, int32_t* sums) {
+void pack_bytes(const ConvTask& task, DotFormat format, int32_t excess, std::byte* panels, int32_t* sums) {
+  const int word_depth = format.depth;
   const int depth = task.geometry.depth();
   const int length = segment_length(task.geometry);
   const ByteCode code = task.filter_code;
@@ -53,6 +54,8 @@ void pack_bytes(const ConvTask& task, int word_depth, int32_t excess, std::byte*
     for (int k = 0; k < depth; ++k) sum += (weights[k] ^ code.flip) - code.zero;
     sums[output] = static_cast<int32_t>(sum);
     std::byte* word = first_word(panels, task.geometry, word_depth, output);
+    const int index_step = format.splits_pairs ? 4 : 1;
+    if (format.splits_pairs) word -= sizeof(int16_t) * (output % task.geometry.group_outputs() % 4);
     for (int segment = 0; segment < depth; segment += length, weights += length) {
       for (int k = 0; k < length; k += word_depth, word += 4 * kPanelWidth) {
         if (word_depth == 4 && length - k >= 4) {
@@ -63,7 +66,7 @@ void pack_bytes(const ConvTask& task, int word_depth, int32_t excess, std::byte*
           continue;
         }
         for (int index = 0; index < std::min(word_depth, length - k); ++index) {
-          put_weight(word, word_depth, index, (weights[k + index] ^ code.flip) - code.zero - excess);
+          put_weight(word, word_depth, index * index_step, (weights[k + index] ^ code.flip) - code.zero - excess);
         }
       }
     }
@@ -138,14 +141,15 @@ Status make_conv_q8(Planner& planner, const ConvTask& task, ConvLayer*& layer, F
   THIMBLE_TRY(planner.memory().make(layer));
   layer->kernel = "conv_q8";
   layer->compute = conv_q8_for(planner.isa());
-  const int depth = dot_format(planner.isa()).depth;
+  const DotFormat format = dot_format(planner.isa());
+  const int depth = format.depth;
   layer->weight_excess = depth == 4 ? 0x80 - task.filter_code.zero : 0;
   const uint64_t bytes = weight_bytes(task.geometry, depth);
   const auto pack = [&](std::byte* panels) {
-    pack_bytes(task, depth, layer->weight_excess, panels, reinterpret_cast<int32_t*>(panels + bytes));
+    pack_bytes(task, format, layer->weight_excess, panels, reinterpret_cast<int32_t*>(panels + bytes));
   };
-  const uint64_t variant =
-      task.variant | kDotPanels | depth | (has_segment_per_tap(task.geometry) ? kSegmentPerTap : 0);
+  const uint64_t variant = task.variant | kDotPanels | depth | (format.splits_pairs ? kSplitPairs : 0) |
+                           (has_segment_per_tap(task.geometry) ? kSegmentPerTap : 0);
   THIMBLE_TRY(planner.derive(task.node->input(1), variant, bytes + uint64_t{4} * task.geometry.out_channels, pack,
                              layer->weights));
   THIMBLE_TRY(plan_weighted_q8(planner, task, reinterpret_cast<const int32_t*>(layer->weights + bytes), *layer, fused));

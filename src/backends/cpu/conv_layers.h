@@ -12,6 +12,8 @@ namespace thimble::cpu {
 struct DotFormat {
   int depth;       // 4 bytes, or 2 int16s that have their zero points taken off
   uint8_t offset;  // with bytes, 0 if activations are unsigned and 0x80 if signed; weights are signed
+  // In a dense layer's weights, each four channels have the first int16s of their words, and then the second.
+  bool splits_pairs = false;
 };
 
 constexpr DotFormat dot_format([[maybe_unused]] Isa isa) {
@@ -19,6 +21,9 @@ constexpr DotFormat dot_format([[maybe_unused]] Isa isa) {
   if (isa == Isa::kAvxVnni || isa == Isa::kAvx512Vnni) return {4, 0};
 #elif defined(__aarch64__)
   if (isa == Isa::kNeonDot) return {4, 0x80};
+#endif
+#if defined(__aarch64__) || defined(__arm__)
+  if (isa == Isa::kNeon) return {2, 0, true};
 #endif
   return {2, 0};
 }

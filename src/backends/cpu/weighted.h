@@ -40,6 +40,7 @@ enum WeightForm : uint8_t {
   kUntransposed = 0x50,
   kWinogradPanels = 0x60,
   kSegmentPerTap = 0x08,
+  kSplitPairs = 0x01,
 };
 
 // Sets the layer's geometry and epilogue, and lists the nodes that it covers. `weight_sums` has each output's sum of

@@ -58,6 +58,12 @@ struct FloatArithmetic {
     return hn::MulAdd(inputs, weights, sums);
   }
 
+  // The same word for every lane.
+  THIMBLE_INLINE static Floats load_word(const std::byte* from) { return splat(*reinterpret_cast<const float*>(from)); }
+  THIMBLE_INLINE static Floats multiply_word(Floats word, Floats weights, Floats sums) {
+    return multiply_add(word, weights, sums);
+  }
+
   // Stores sums whose epilogue is only a clamp.
   struct Writer {
     Writer(const Epilogue& epilogue, size_t /*channel*/) : clamp(epilogue.bounds) {}
@@ -115,6 +121,36 @@ struct DotArithmetic {
     return hn::SumOfMulQuadAccumulate(kInts, hn::BitCast(bytes, weights), hn::BitCast(bytes, inputs), sums);
 #endif
   }
+
+#if HWY_TARGET & HWY_ALL_NEON
+  // NEON multiplies by one lane, which spares the broadcast. Highway has no such operation.
+  THIMBLE_INLINE static int32x2_t load_word(const std::byte* from) {
+    float bits = 0;
+    __builtin_memcpy(&bits, from, sizeof(bits));
+    __asm__("" : "+w"(bits));  // or the compiler would broadcast as it loads
+
+    return vreinterpret_s32_f32(vdup_n_f32(bits));
+  }
+  THIMBLE_INLINE static Ints multiply_word(int32x2_t word, Ints weights, Ints sums) {
+#if defined(THIMBLE_ISA_NEONDOT)
+    return Ints(vdotq_lane_s32(sums.raw, vreinterpretq_s8_s32(weights.raw), vreinterpret_s8_s32(word), 0));
+#else
+    const int16x8_t halves = vreinterpretq_s16_s32(weights.raw);
+    const int16x4_t pair = vreinterpret_s16_s32(word);
+    return Ints(
+        vmlal_lane_s16(vmlal_lane_s16(sums.raw, vget_low_s16(halves), pair, 0), vget_high_s16(halves), pair, 1));
+#endif
+  }
+#else
+  THIMBLE_INLINE static Ints load_word(const std::byte* from) {
+    int32_t word = 0;
+    __builtin_memcpy(&word, from, sizeof(word));
+    return hn::Set(kInts, word);
+  }
+  THIMBLE_INLINE static Ints multiply_word(Ints word, Ints weights, Ints sums) {
+    return multiply_add(word, weights, sums);
+  }
+#endif
 
   struct Writer {
     Writer(const Epilogue& epilogue, size_t channel)

@@ -10,11 +10,11 @@ namespace {
 constexpr int kPanelVectors = kPanelWidth / kLanes;
 constexpr size_t kPanelRowBytes = 4 * kPanelWidth;
 constexpr int kRegisters = kHasMasks || HWY_ARCH_ARM_A64 ? 32 : 16;
-// A tile's sums take three quarters of the registers, or half where multiplying needs some of its own.
+// A tile's sums take three quarters of the registers, or fewer where multiplying needs some of its own.
 template <class Arithmetic>
 constexpr int kTilePixels = kLanes == 16       ? 8
                             : kLanes == 8      ? (Arithmetic::kDepth == 2 ? 5 : 6)
-                            : kRegisters == 32 ? (Arithmetic::kDepth == 2 ? 4 : 6)
+                            : kRegisters == 32 ? 6
                                                : 2;
 // Pixels are taken in blocks, whose windows stay in the cache while all the panels go by.
 constexpr int kBlockTiles = 12;
@@ -82,12 +82,10 @@ template <class Arithmetic, int kPixels, int kVectors>
         }
         THIMBLE_UNROLL
         for (int row = 0; row < kPixels; ++row) {
-          Word word;
-          __builtin_memcpy(&word, windows[row] + at, sizeof(word));
-          const Vector input = hn::Set(kTag, word);
+          const auto word = Arithmetic::load_word(windows[row] + at);
           THIMBLE_UNROLL
           for (int vector = 0; vector < kVectors; ++vector) {
-            sums[vector][row] = Arithmetic::multiply_add(input, panel[vector], sums[vector][row]);
+            sums[vector][row] = Arithmetic::multiply_word(word, panel[vector], sums[vector][row]);
           }
         }
         weights += kPanelRowBytes;
