@@ -24,10 +24,10 @@ Status infer_selection(const Node& node, Selector select) {
   return {};
 }
 
-Status copy_selection(const Node& node, Selector select) {
+Status copy_selection(const Node& node, Selector select, BlockCopier copy) {
   Selection selection(node.input(0));
   THIMBLE_TRY(select(node, selection));
-  copy_strided(StridedView(node.output()), selection.view, selection.shape, node.output().type);
+  copy(StridedView(node.output()), selection.view, selection.shape, node.output().type);
   return {};
 }
 
@@ -89,13 +89,13 @@ Status select_slice(const Node& node, Selection& selection) {
 }
 
 // Copies between a tensor and the parts that make it up along the node's axis.
-Status copy_parts(const Node& node, const Tensor& whole, std::span<Tensor*> parts, bool joins) {
+Status copy_parts(const Node& node, const Tensor& whole, std::span<Tensor*> parts, bool joins, BlockCopier copy) {
   int axis = 0;
   THIMBLE_TRY(resolve_axis(node.attrs<AxisAttrs>().axis, whole.rank(), axis));
   StridedView place(whole);
   for (const Tensor* part : parts) {
     const StridedView own(*part);
-    copy_strided(joins ? place : own, joins ? own : place, part->shape, whole.type);
+    copy(joins ? place : own, joins ? own : place, part->shape, whole.type);
     place.skip(axis, part->shape[axis]);
   }
   return {};
@@ -115,15 +115,16 @@ SliceRange::SliceRange(int64_t size, int64_t begin, int64_t end, int64_t given_s
 }
 
 Status infer_transpose(const Node& node) { return infer_selection(node, select_transposed); }
-Status evaluate_transpose(const Node& node, Workspace& /*workspace*/) {
-  return copy_selection(node, select_transposed);
-}
+Status copy_transpose(const Node& node, BlockCopier copy) { return copy_selection(node, select_transposed, copy); }
+Status evaluate_transpose(const Node& node, Workspace& /*workspace*/) { return copy_transpose(node, kPlainCopier); }
 
 Status infer_broadcast(const Node& node) { return infer_selection(node, select_broadcast); }
-Status evaluate_broadcast(const Node& node, Workspace& /*workspace*/) { return copy_selection(node, select_broadcast); }
+Status copy_broadcast(const Node& node, BlockCopier copy) { return copy_selection(node, select_broadcast, copy); }
+Status evaluate_broadcast(const Node& node, Workspace& /*workspace*/) { return copy_broadcast(node, kPlainCopier); }
 
 Status infer_slice(const Node& node) { return infer_selection(node, select_slice); }
-Status evaluate_slice(const Node& node, Workspace& /*workspace*/) { return copy_selection(node, select_slice); }
+Status copy_slice(const Node& node, BlockCopier copy) { return copy_selection(node, select_slice, copy); }
+Status evaluate_slice(const Node& node, Workspace& /*workspace*/) { return copy_slice(node, kPlainCopier); }
 
 Status infer_split(const Node& node) {
   const Tensor& x = node.input(0);
@@ -155,9 +156,10 @@ Status infer_split(const Node& node) {
   return {};
 }
 
-Status evaluate_split(const Node& node, Workspace& /*workspace*/) {
-  return copy_parts(node, node.input(0), node.outputs, false);
+Status copy_split(const Node& node, BlockCopier copy) {
+  return copy_parts(node, node.input(0), node.outputs, false, copy);
 }
+Status evaluate_split(const Node& node, Workspace& /*workspace*/) { return copy_split(node, kPlainCopier); }
 
 Status infer_concat(const Node& node) {
   Shape shape = node.input(0).shape;
@@ -176,8 +178,9 @@ Status infer_concat(const Node& node) {
   return {};
 }
 
-Status evaluate_concat(const Node& node, Workspace& /*workspace*/) {
-  return copy_parts(node, node.output(), node.inputs, true);
+Status copy_concat(const Node& node, BlockCopier copy) {
+  return copy_parts(node, node.output(), node.inputs, true, copy);
 }
+Status evaluate_concat(const Node& node, Workspace& /*workspace*/) { return copy_concat(node, kPlainCopier); }
 
 }  // namespace thimble

@@ -23,9 +23,11 @@ int64_t repeated_place(PadMode mode, int64_t place, int64_t size) {
 }
 
 // Fills places [first, last) along an axis, counted from the start of a finished block.
-void fill_border(const Node& node, const StridedView& start, Shape block, int axis, int64_t first, int64_t last) {
+void fill_border(const Node& node, const StridedView& start, Shape block, int axis, int64_t first, int64_t last,
+                 BlockCopier copy) {
   const PadMode mode = node.attrs<PadAttrs>().mode;
   const Tensor& output = node.output();
+  if (first == last) return;
   if (mode == PadMode::kConstant) {
     uint64_t zero[2] = {};  // holds the largest element
     Tensor value;
@@ -34,13 +36,13 @@ void fill_border(const Node& node, const StridedView& start, Shape block, int ax
     if (output.is_quantized()) store_int(value, 0, output.quantization.zero_point());
     if (const Tensor* given = node.optional_input(2)) value.data = given->data;
     block[axis] = last - first;
-    copy_strided(StridedView(start).skip(axis, first), {value.data, broadcast_strides({}, block)}, block, output.type);
+    copy(StridedView(start).skip(axis, first), {value.data, broadcast_strides({}, block)}, block, output.type);
     return;
   }
   const int64_t size = std::exchange(block[axis], 1);
   for (int64_t place = first; place < last; ++place) {
-    copy_strided(StridedView(start).skip(axis, place), StridedView(start).skip(axis, repeated_place(mode, place, size)),
-                 block, output.type);
+    copy(StridedView(start).skip(axis, place), StridedView(start).skip(axis, repeated_place(mode, place, size)), block,
+         output.type);
   }
 }
 
@@ -73,7 +75,7 @@ Status infer_pad(const Node& node) {
 }
 
 // Copies the middle, and then grows it one axis at a time.
-Status evaluate_pad(const Node& node, Workspace& /*workspace*/) {
+Status copy_pad(const Node& node, BlockCopier copy) {
   const Tensor& output = node.output();
   StridedView from(node.input(0));
   StridedView to(output);
@@ -83,15 +85,17 @@ Status evaluate_pad(const Node& node, Workspace& /*workspace*/) {
     from.skip(axis, std::max<int64_t>(-amount(node, axis, 0), 0));
     to.skip(axis, std::max<int64_t>(amount(node, axis, 0), 0));
   }
-  copy_strided(to, from, block, output.type);
+  copy(to, from, block, output.type);
   for (int axis = output.rank() - 1; axis >= 0; --axis) {
     const int64_t before = std::max<int64_t>(amount(node, axis, 0), 0);
-    fill_border(node, to, block, axis, -before, 0);
-    fill_border(node, to, block, axis, block[axis], output.shape[axis] - before);
+    fill_border(node, to, block, axis, -before, 0, copy);
+    fill_border(node, to, block, axis, block[axis], output.shape[axis] - before, copy);
     to.skip(axis, -before);
     block[axis] = output.shape[axis];
   }
   return {};
 }
+
+Status evaluate_pad(const Node& node, Workspace& /*workspace*/) { return copy_pad(node, kPlainCopier); }
 
 }  // namespace thimble

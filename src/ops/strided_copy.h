@@ -4,8 +4,9 @@
 #include <cstring>
 #include <type_traits>
 
+#include "base/function_ref.h"
 #include "ops/broadcast.h"
-#include "ops/tensor.h"
+#include "ops/op.h"
 
 namespace thimble {
 
@@ -28,6 +29,17 @@ struct StridedView {
 
 // Copies a block of this shape. The two blocks do not overlap.
 void copy_strided(const StridedView& to, const StridedView& from, const Shape& shape, DType type);
+
+// What those operators do, as calls in order to copy_strided or to a backend's own form of it.
+using BlockCopier = FunctionRef<void(const StridedView& to, const StridedView& from, const Shape& shape, DType type)>;
+Status copy_transpose(const Node& node, BlockCopier copy);
+Status copy_broadcast(const Node& node, BlockCopier copy);
+Status copy_slice(const Node& node, BlockCopier copy);
+Status copy_split(const Node& node, BlockCopier copy);
+Status copy_concat(const Node& node, BlockCopier copy);
+Status copy_pad(const Node& node, BlockCopier copy);
+
+inline constexpr auto kPlainCopier = [](const auto&... block) { copy_strided(block...); };
 
 // Calls `body` with the size, as a constant if it is that of a register, so that a memcpy of it is one move.
 template <class Body>

@@ -49,6 +49,9 @@ struct AttentionRows {
 
 // The copy's rows are dense, and `to_step` apart.
 THIMBLE_PER_ISA(copy_matrix, void(const Matrix& from, float* to, size_t to_step))
+// Takes three planes, `plane_step` elements apart, to `count` pixels.
+THIMBLE_PER_ISA(interleave,
+                void(const std::byte* from, size_t plane_step, std::byte* to, size_t count, size_t element_size))
 THIMBLE_PER_ISA(pack_panels, void(const Matrix& from, float* panels))
 THIMBLE_PER_ISA(multiply_panels, void(const PanelProduct& product))
 THIMBLE_PER_ISA(weigh_scores, void(const AttentionRows& rows))

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "backends/random_model.h"
+#include "ops/movement.h"
 #include "support/guarded.h"
 
 namespace thimble::test {
@@ -138,6 +139,19 @@ TEST_SUITE("conformance") {
     check_random_models(60, "normalize_f32", [](RandomModel& model) { return model.normalize(); });
   }
   TEST_CASE("chains of layers") { check_random_models(12, "+depthwise_f32", chain); }
+  TEST_CASE("transposing, padding and joining") {
+    check_random_models(40, "transpose", [](RandomModel& model) {
+      Builder& builder = model.builder();
+      const Value x = model.input(
+          {model.between(1, 2), model.pick({3, model.channels()}), model.between(1, 40), model.between(1, 40)});
+      const Value moved =
+          builder.transpose(x, model.pick<Dims>({{0, 2, 3, 1}, {0, 2, 3, 1}, {0, 3, 1, 2}, {2, 0, 3, 1}}));
+      const Value amounts = builder.reshape(builder.ints({0, 0, 2, 1, 0, 3, 0, model.between(0, 1)}), Dims{4, 2});
+      const Value padded = builder.emit(Op::kPad, PadAttrs{model.pick({PadMode::kConstant, PadMode::kReflect})},
+                                        {builder.reshape(moved, builder.shape(x)), amounts});
+      return builder.concat({padded, builder.slice(padded, 2, 1, -1)}, 2);
+    });
+  }
   TEST_CASE("pooling") {
     check_random_models(80, "pool_q8", [](RandomModel& model) { return model.pool(model.input(model.image())); });
   }

@@ -36,7 +36,27 @@ void transpose(const Matrix& from, float* to, size_t to_step) {
   }
 }
 
+template <class Element>
+void interleave_as(const std::byte* planes, size_t step, std::byte* pixels, size_t count) {
+  constexpr hn::ScalableTag<Element> kTag;
+  constexpr size_t kCount = hn::MaxLanes(kTag);
+  const auto* from = reinterpret_cast<const Element*>(planes);
+  auto* to = reinterpret_cast<Element*>(pixels);
+  size_t at = 0;
+  THIMBLE_KEEP_LOOP
+  for (; at + kCount <= count; at += kCount) {
+    hn::StoreInterleaved3(load(kTag, from + at), load(kTag, from + step + at), load(kTag, from + 2 * step + at), kTag,
+                          to + 3 * at);
+  }
+  THIMBLE_KEEP_LOOP
+  for (at *= 3; at < 3 * count; ++at) to[at] = from[at % 3 * step + at / 3];
+}
+
 }  // namespace
+
+void interleave(const std::byte* from, size_t plane_step, std::byte* to, size_t count, size_t element_size) {
+  (element_size == 1 ? interleave_as<uint8_t> : interleave_as<float>)(from, plane_step, to, count);
+}
 
 void copy_matrix(const Matrix& from, float* to, size_t to_step) {
   if (from.column_step != 1 && from.rows >= kSide && from.columns >= kSide) return transpose(from, to, to_step);
