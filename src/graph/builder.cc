@@ -1,5 +1,7 @@
 #include "graph/builder.h"
 
+#include <numeric>
+
 #include "graph/evaluate.h"
 #include "graph/known_elements.h"
 #include "graph/partial_shapes.h"
@@ -36,6 +38,19 @@ std::optional<std::vector<T>> read_elements(const ValueInfo& info, Load load) {
   std::vector<T> elements(static_cast<size_t>(tensor.elements()));
   for (size_t index = 0; index < elements.size(); ++index) elements[index] = load(tensor, static_cast<int64_t>(index));
   return elements;
+}
+
+// The permuted dims, if only those of size 1 move. That spares 1x1 filters a copy.
+std::optional<Dims> dims_in_same_order(const Dims& dims, const Dims& permutation) {
+  Dims axes(dims.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  if (!std::ranges::is_permutation(permutation, axes)) return std::nullopt;
+  Dims permuted;
+  axes.clear();
+  for (const int64_t axis : permutation) {
+    if (permuted.emplace_back(dims[axis]) != 1) axes.push_back(axis);
+  }
+  return std::ranges::is_sorted(axes) ? std::optional(permuted) : std::nullopt;
 }
 
 }  // namespace
@@ -199,7 +214,8 @@ Value Builder::transpose(Value x, const Dims& permutation) {
         static_cast<int32_t>(std::find(permutation.begin(), permutation.end(), moved.axis) - permutation.begin());
   }
   const Value whole = moved.scales.size() > 1 ? emit(Op::kReinterpret, {}, {x}, moved.type) : x;
-  const Value result = emit(Op::kTranspose, {}, {whole, ints(permutation)});
+  const std::optional<Dims> dims = is_constant(x) ? dims_in_same_order(*info(x).dims, permutation) : std::nullopt;
+  const Value result = dims ? reshape(whole, *dims) : emit(Op::kTranspose, {}, {whole, ints(permutation)});
   return whole == x ? result : emit(Op::kReinterpret, {}, {result}, moved);
 }
 

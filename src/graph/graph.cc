@@ -15,7 +15,6 @@ bool ValueInfo::has_static_shape() const {
 
 void ValueInfo::describe(Tensor& tensor) const {
   tensor.type = encoding.type;
-  tensor.layout = layout;
   tensor.quantization = {encoding.scales.data(), encoding.zero_points.data(),
                          static_cast<int32_t>(encoding.scales.size()), encoding.axis};
   tensor.is_constant = constant.has_value();

@@ -2,11 +2,24 @@
 
 #include <map>
 
+#include "ops/strided_copy.h"
 #include "runtime/format.h"
 #include "runtime/program.h"
 
 namespace thimble {
 namespace {
+
+void write_panels(const float* plain, const Shape& shape, float* panels) {
+  const auto depth = static_cast<size_t>(shape.product(1, shape.rank()));
+  for (int64_t first = 0; first < shape[0]; first += kPanelWidth) {
+    const auto outputs = static_cast<int>(std::min<int64_t>(kPanelWidth, shape[0] - first));
+    if (outputs < kPanelWidth) std::fill_n(panels, depth * kPanelWidth, 0.0F);
+    const auto step = static_cast<int64_t>(depth);
+    copy_strided({panels, {kPanelWidth, 1}}, {const_cast<float*>(plain), {1, step}}, {step, outputs}, DType::kFloat32);
+    plain += depth * outputs;
+    panels += depth * kPanelWidth;
+  }
+}
 
 class Writer {
  public:
@@ -30,8 +43,11 @@ class Writer {
   static constexpr uint32_t kUnseen = UINT32_MAX;
 
   struct Blob {
+    uint64_t size() const { return panels ? sizeof(float) * stored_elements(Layout::kPanels, *panels) : bytes.size(); }
+
     std::span<const std::byte> bytes;
-    std::vector<size_t> uses;  // the words that say where it starts
+    std::optional<Shape> panels;  // of weights that are to be laid out so
+    std::vector<size_t> uses;     // the words that say where it starts
     uint64_t start = 0;
   };
 
@@ -78,10 +94,13 @@ class Writer {
   }
 
   // Constants that share their memory share their place in the file.
-  void put_data(const Constant& constant, DType type) {
-    const auto bytes = type == DType::kString ? flatten(constant.as<String>()) : constant.bytes;
-    const auto [entry, is_new] = blob_indices_.try_emplace({bytes.data(), bytes.size()}, blobs_.size());
-    if (is_new) blobs_.push_back({bytes, {}});
+  void put_data(const ValueInfo& value) {
+    const Constant& constant = *value.constant;
+    const auto bytes = value.encoding.type == DType::kString ? flatten(constant.as<String>()) : constant.bytes;
+    const auto panels = value.layout == Layout::kPanels ? std::optional(Shape(*value.dims)) : std::nullopt;
+    const auto [entry, is_new] =
+        blob_indices_.try_emplace({bytes.data(), bytes.size(), panels ? (*panels)[0] : 0}, blobs_.size());
+    if (is_new) blobs_.push_back({bytes, panels, {}});
     blobs_[entry->second].uses.push_back(words_.size());
   }
 
@@ -91,7 +110,7 @@ class Writer {
     put(value.encoding.axis);
     put_list(value.encoding.scales, [&](float scale) { put(std::bit_cast<uint32_t>(scale)); });
     put_list(value.encoding.zero_points, [&](int32_t zero_point) { put(zero_point); });
-    if (value.constant) put_data(*value.constant, value.encoding.type);
+    if (value.constant) put_data(value);
     put(0);
     put_dims(value.constant ? value.dims.value_or(Dims()) : Dims());
   }
@@ -146,8 +165,8 @@ class Writer {
     const uint64_t description_end = sizeof(format::Header) + uint64_t{words_.size()} * 4;
     uint64_t size = description_end;
     for (Blob& blob : blobs_) {
-      blob.start = round_up<uint64_t>(size, blob.bytes.size() < os::kAlignment ? format::kDataUnit : os::kAlignment);
-      size = blob.start + blob.bytes.size();
+      blob.start = round_up<uint64_t>(size, blob.size() < os::kAlignment ? format::kDataUnit : os::kAlignment);
+      size = blob.start + blob.size();
       expect(size / format::kDataUnit <= UINT32_MAX, "the constants are past the limit of 64 GB");
       for (const size_t use : blob.uses) words_[use] = static_cast<uint32_t>(blob.start / format::kDataUnit);
     }
@@ -160,7 +179,13 @@ class Writer {
     std::byte* end = file.data() + description_end;
     for (const Blob& blob : blobs_) {
       std::fill(end, file.data() + blob.start, std::byte{0});
-      end = std::copy(blob.bytes.begin(), blob.bytes.end(), file.data() + blob.start);
+      std::byte* start = file.data() + blob.start;
+      if (blob.panels) {
+        write_panels(reinterpret_cast<const float*>(blob.bytes.data()), *blob.panels, reinterpret_cast<float*>(start));
+      } else {
+        copy_bytes(start, blob.bytes.data(), blob.bytes.size());
+      }
+      end = start + blob.size();
     }
     return file;
   }
@@ -171,7 +196,7 @@ class Writer {
   std::vector<Op> operators_;
   std::vector<uint32_t> words_;
   std::vector<Blob> blobs_;
-  std::map<std::pair<const void*, size_t>, size_t> blob_indices_;
+  std::map<std::tuple<const void*, size_t, int64_t>, size_t> blob_indices_;
   std::deque<std::string> flattened_;
 };
 
