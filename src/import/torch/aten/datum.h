@@ -37,6 +37,8 @@ class Datum {
   static Datum dict(Dict entries) { return {Kind::kDict, std::make_shared<Dict>(std::move(entries))}; }
   static Datum object(std::shared_ptr<Object> object) { return {Kind::kObject, std::move(object)}; }
 
+  // Python's `is`, but numbers and strings compare by value.
+  bool operator==(const Datum& other) const = default;
   Kind kind() const { return kind_; }
   // As Python spells it.
   const char* kind_name() const;

@@ -38,7 +38,9 @@ Tensor::Tensor(Scope& scope, Value contents)
 
 Tensor Tensor::view(View view) const {
   if (state_->depth >= kDeepestView) throw Error(unsupported("views are nested more than {} deep", kDeepestView));
-  return Tensor(std::make_shared<State>(State{storage(), state_->home, *this, std::move(view), state_->depth + 1}));
+  // The view keeps this tensor as it is now, whatever it may become.
+  const Tensor parent(std::make_shared<State>(*state_));
+  return Tensor(std::make_shared<State>(State{storage(), state_->home, parent, std::move(view), state_->depth + 1}));
 }
 
 Value Tensor::read(Scope& scope) const {
@@ -61,14 +63,18 @@ void Tensor::write(Scope& scope, Value elements) const {
   state.source = state.storage->contents;
 }
 
-void Tensor::become(Scope& scope, View view) const {
+void Tensor::become(Scope& scope, const Tensor& view) const {
   if (state_->home != scope.id()) throw Error(unsupported("a branch or loop changes a tensor's shape in place"));
-  *state_ = *Tensor(std::make_shared<State>(*state_)).view(std::move(view)).state_;
+  *state_ = *view.state_;
 }
 
 const std::shared_ptr<Storage>& Tensor::storage() const { return state_->storage; }
 
-const std::optional<Dims>& Tensor::strides() const { return state_->view.strides; }
+const Strides& Tensor::strides() const { return state_->view.strides; }
+
+void Tensor::set_strides(Strides strides) const { state_->view.strides = std::move(strides); }
+
+Tensor Tensor::base() const { return state_->parent ? state_->parent->base() : *this; }
 
 bool Tensor::is_view() const { return state_->parent.has_value(); }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "import/torch/aten/scope.h"
+#include "import/torch/aten/strides.h"
 
 namespace thimble::torch {
 
@@ -12,8 +13,7 @@ struct View {
   std::function<Value(Scope&, Value parent)> read;
   // The parent with the view's elements replaced. Without this they are scattered one by one.
   std::function<Value(Scope&, Value parent, Value elements)> write = {};
-  // Where the elements would lie in PyTorch, which decides whether a reshape copies them. Nothing if they are in order.
-  std::optional<Dims> strides = {};
+  Strides strides = {};
 };
 
 // Copies of a Tensor are the same tensor, as in Python.
@@ -27,11 +27,14 @@ class Tensor {
   Value read(Scope& scope) const;
   // The elements have this tensor's encoding and shape.
   void write(Scope& scope, Value elements) const;
-  // Turns this tensor and its copies into a view of what it was, as unsqueeze_ does.
-  void become(Scope& scope, View view) const;
+  // Turns this tensor and its copies into a view that was taken of it, as unsqueeze_ does.
+  void become(Scope& scope, const Tensor& view) const;
 
   const std::shared_ptr<Storage>& storage() const;
-  const std::optional<Dims>& strides() const;
+  const Strides& strides() const;
+  void set_strides(Strides strides) const;
+  // The tensor that is no view, and that this is a view of; or this.
+  Tensor base() const;
   bool is_view() const;
   // Python's `is`.
   bool operator==(const Tensor& other) const = default;
