@@ -5,7 +5,8 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 from support import coverage
 from support.arrays import floats
-from tflite_nets import BOOL, FLOAT, INT32, RESOURCE, Net, i32, options
+from support.command import thimble_json
+from tflite_nets import BOOL, BUILTIN_NAMES, FLOAT, INT32, RESOURCE, Net, i32, interpreter_for, options
 
 
 def variable(net, name):
@@ -56,6 +57,15 @@ def test_composite():
     for _ in range(2):
         net.op("STABLEHLO_COMPOSITE", [net.random(FLOAT, 2, 3)], settings, [FLOAT, FLOAT], (2, 3))
     net.check(reference=False)
+
+
+def test_every_builtin_that_litert_has_is_mapped():
+    unmapped = set(BUILTIN_NAMES.values()) - set(thimble_json("operators")["tflite"]) - {"CUSTOM"}
+    for name in sorted(name for name in unmapped if not name.startswith("STABLEHLO_")):
+        net = Net()
+        net.op(name, [net.random(FLOAT, 2)])
+        with pytest.raises(ValueError, match="Didn't find op for builtin opcode"):
+            interpreter_for(net.file(), net.feeds, reference=False)
 
 
 @pytest.mark.after_folder

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 from support.arrays import floats, ints
-from support.command import run
+from support.command import MODES, run
 from support.compare import assert_matches
 from tflite_nets import (
     FLOAT,
@@ -23,6 +23,7 @@ from tflite_nets import (
     Encoding,
     Net,
     i32,
+    interpreter_for,
     options,
 )
 
@@ -242,3 +243,21 @@ def test_resizing(encoding):
         net.op("RESIZE_BILINEAR", [x, size], options("ResizeBilinear", **flags))
         net.op("RESIZE_NEAREST_NEIGHBOR", [x, net.input(size)], options("ResizeNearestNeighbor", **flags))
     net.check()
+
+
+@pytest.mark.parametrize("flags", [{}, {"alignCorners": 1}, {"halfPixelCenters": 1}])
+def test_int8_resizing_of_steep_slopes_is_the_float_answer_rounded(flags):
+    def build(array, encoding):
+        net = Net()
+        x = net.input(array, encoding)
+        for size in (i32(9, 13), i32(3, 7)):
+            net.op("RESIZE_BILINEAR", [x, size], options("ResizeBilinear", **flags))
+        return net
+
+    steep = np.where(INT8.random(2, 4, 6, 19) < 0, -128, 127).astype(np.int8)
+    exact = build(np.float32(steep), FLOAT)
+    interpreter = interpreter_for(exact.file(), exact.feeds)
+    interpreter.invoke()
+    for mode in MODES:
+        for got, index in zip(run(build(steep, INT8).file(), [steep], mode=mode), exact.graph.outputs, strict=True):
+            assert np.abs(got - interpreter.get_tensor(index)).max() < 0.501

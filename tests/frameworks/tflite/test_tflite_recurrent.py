@@ -64,48 +64,77 @@ def test_float_lstms():
     net.check()
 
 
-def test_dynamic_range_lstm_equals_the_float_one_with_its_weights():
+def lstm_with(net, matrix):
+    operands = [sequence(net, False), *lstm_weights(matrix, projection=1)[0], *lstm_states(net, True)]
+    settings = options("UnidirectionalSequenceLSTM", fusedActivationFunction=TANH)
+    net.op("UNIDIRECTIONAL_SEQUENCE_LSTM", operands, settings)
+
+
+def rnns_with(net, matrix):
+    def layer():
+        return [matrix(CELLS, INPUTS), matrix(CELLS, CELLS), small(CELLS), net.state(FLOAT, BATCH, CELLS)]
+
+    tanh = {"fusedActivationFunction": TANH}
+    net.op("RNN", [net.random(FLOAT, BATCH, INPUTS), *layer()], options("RNN", **tanh))
+    net.op("UNIDIRECTIONAL_SEQUENCE_RNN", [sequence(net, False), *layer()], options("SequenceRNN", **tanh))
+    operands = [sequence(net, False), *layer(), *layer(), None, None, None]
+    net.op("BIDIRECTIONAL_SEQUENCE_RNN", operands, options("BidirectionalSequenceRNN", **tanh), [FLOAT] * 2)
+
+
+def svdf_with(net, matrix):
+    rank, memory, filters = 2, 3, 2 * OUTPUTS
+    rest = [matrix(filters, INPUTS), matrix(filters, memory), small(OUTPUTS), net.state(FLOAT, BATCH, filters * memory)]
+    for _ in range(memory + 1):
+        net.op("SVDF", [net.random(FLOAT, BATCH, INPUTS), *rest], options("SVDF", rank=rank))
+
+
+@pytest.mark.parametrize("add_layers", [lstm_with, rnns_with, svdf_with])
+def test_dynamic_range_layers_equal_the_float_ones_with_their_weights(add_layers):
     def build(quantized):
         net = Net()
-        stored = iter(values)
 
         def matrix(*shape):
-            weights = next(stored)[: shape[0], : shape[1]]
+            weights = INT8.random(*shape)
             return net.constant(weights, Encoding(np.int8, 1 / 256)) if quantized else np.float32(weights / 256)
 
         arrays.reseed()
-        operands = [sequence(net, False), *lstm_weights(matrix, projection=1)[0], *lstm_states(net, True)]
-        net.op(
-            "UNIDIRECTIONAL_SEQUENCE_LSTM",
-            operands,
-            options("UnidirectionalSequenceLSTM", fusedActivationFunction=TANH),
-        )
+        add_layers(net, matrix)
         return net
 
-    values = INT8.random(9, CELLS, CELLS)
-    plain = build(quantized=False)
+    plain, hybrid = build(quantized=False), build(quantized=True)
     interpreter = interpreter_for(plain.file(), plain.feeds)
     interpreter.invoke()
-    assert_matches(run(build(quantized=True).file(), plain.feeds), [interpreter.get_tensor(plain.graph.outputs[0])])
+    assert_matches(run(hybrid.file(), plain.feeds), [interpreter.get_tensor(index) for index in plain.graph.outputs])
+    # LiteRT's own kernels for these round the activations to 8 bits.
+    hybrid.check(tolerance=4 / 127)
 
 
-@pytest.mark.parametrize("variant", [{}, {"coupled": 1}, {"projection": 1}])
-def test_integer_lstm(variant):
+def fixed_point(net, values, dtype, scale):
+    return None if values is None else net.constant(np.round(values / scale).astype(dtype), Encoding(dtype, scale))
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: "-".join(filter(variant.get, variant)))
+def test_integer_lstm(variant, monkeypatch):
+    if variant["peepholes"]:
+        # LiteRT's integer kernel takes the peepholes to be as long as the output.
+        monkeypatch.setitem(globals(), "OUTPUTS", CELLS)
     net = Net()
-    weights, state = Encoding(np.int8, 0.004), Encoding(np.int8, 1 / 128, 3)
-    hidden = Encoding(np.int8, 1 / 128, -2) if variant.get("projection") else state
-    operands = lstm_weights(lambda *shape: net.weights(weights, *shape), **variant)[0]
-    for place, operand in enumerate(operands):
-        if isinstance(operand, np.ndarray):
-            scale = weights.scale * (hidden if place == len(operands) - 1 else INT8).scale
-            operands[place] = net.constant(np.int32(operand / scale), Encoding(np.int32, scale))
+    weights, state, fine = Encoding(np.int8, 0.004), Encoding(np.int8, 1 / 128, 3), 2**-15
+    hidden = Encoding(np.int8, 1 / 128, -2) if variant["projection"] else state
+    operands, norms = lstm_weights(lambda *shape: net.weights(weights, *shape), **variant)
+    bias_scale = fine / 1024 if norms else weights.scale * INT8.scale
+    operands[8:11] = [fixed_point(net, peephole, np.int16, fine) for peephole in operands[8:11]]
+    operands[11:15] = [fixed_point(net, bias, np.int32, bias_scale) for bias in operands[11:15]]
+    operands[16] = fixed_point(net, operands[16], np.int32, weights.scale * hidden.scale)
+    norms = [fixed_point(net, norm, np.int16, fine) for norm in norms or [None] * 4]
     states = [
-        net.state(state, BATCH, OUTPUTS if variant.get("projection") else CELLS),
+        net.state(state, BATCH, OUTPUTS if variant["projection"] else CELLS),
         net.state(Encoding(np.int16, 1 / 2048), BATCH, CELLS),
     ]
     settings = options("UnidirectionalSequenceLSTM", fusedActivationFunction=TANH, cellClip=10.0)
-    operands = [sequence(net, False, INT8), *operands, *states, *[None] * 4]
-    net.op("UNIDIRECTIONAL_SEQUENCE_LSTM", operands, settings, state, intermediates=[FLOAT] * 4 + [hidden])
+    operands = [sequence(net, False, INT8), *operands, *states, *norms]
+    sums = Encoding(np.int16, 1 / 4096) if variant["norms"] else FLOAT
+    net.op("UNIDIRECTIONAL_SEQUENCE_LSTM", operands, settings, state, intermediates=[sums] * 4 + [hidden])
     net.check()
 
 
@@ -123,6 +152,23 @@ def test_basic_lstm():
     operands = [net.random(FLOAT, BATCH, INPUTS), net.random(FLOAT, BATCH, CELLS), small(4 * CELLS, INPUTS + CELLS)]
     operands += [small(4 * CELLS), net.random(FLOAT, BATCH, CELLS)]
     net.op("LSTM", operands, options("LSTM", fusedActivationFunction=TANH, kernelType=1), [FLOAT] * 4)
+    net.check(reference=False)
+
+
+def test_quantized_basic_lstm():
+    net = Net()
+    state, cell, weights = (
+        Encoding(np.uint8, 1 / 128, 128),
+        Encoding(np.int16, 1 / 2048),
+        Encoding(np.uint8, 0.004, 120),
+    )
+    operands = [net.random(state, BATCH, INPUTS), net.random(state, BATCH, CELLS)]
+    operands += [net.weights(weights, 4 * CELLS, INPUTS + CELLS)]
+    operands += [fixed_point(net, small(4 * CELLS), np.int32, state.scale * weights.scale)]
+    operands += [net.input(cell.random(BATCH, CELLS) // 8, cell)]
+    settings = options("LSTM", fusedActivationFunction=TANH, kernelType=1)
+    results = net.op("LSTM", operands, settings, [state, cell, state, Encoding(np.int16, 1 / 4096)])
+    net.outputs(*results[:2])
     net.check(reference=False)
 
 
