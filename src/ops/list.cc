@@ -85,6 +85,20 @@ Status find_item(ListPart part, const Tensor* indices, int64_t slice, int64_t le
   return {};
 }
 
+// The list, with unset items up to `size`. The Frame may have moved its elements to the output's storage already.
+Status extend(const Tensor& list, int64_t size, Tensor& output) {
+  const uint64_t bytes = static_cast<uint64_t>(size) * sizeof(String);
+  Buffer outgrown;
+  if (bytes > output.storage.capacity()) {
+    outgrown = std::move(output.storage);
+    THIMBLE_TRY(output.storage.reserve(std::max(bytes, 2 * uint64_t{outgrown.capacity()})));
+  }
+  THIMBLE_TRY(output.allocate({size}));
+  if (output.data != list.data) copy_bytes(output.data, list.data, static_cast<size_t>(list.bytes()));
+  std::fill(output.as<String>() + list.shape[0], output.as<String>() + size, String{});
+  return {};
+}
+
 // The shape of an unset item, from what is declared or else from another item.
 Status assumed_shape(const Node& node, Shape& shape) {
   const std::span<const String> list(node.input(0).as<String>(), static_cast<size_t>(node.input(0).elements()));
@@ -138,9 +152,8 @@ Status evaluate_list_write(const Node& node, Workspace& workspace) {
     THIMBLE_TRY(find_item(part, indices, slice, limit, place));
     size = std::max(size, place + 1);
   }
-  THIMBLE_TRY(node.output().allocate({size}));
+  THIMBLE_TRY(extend(list, size, node.output()));
   String* items = node.output().as<String>();
-  std::fill(std::copy_n(list.as<String>(), list.shape[0], items), items + size, String{});
 
   Shape shape;
   append_dims(shape, values.shape, is_sliced ? 1 : 0, values.rank());

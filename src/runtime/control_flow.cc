@@ -20,9 +20,25 @@ Status pass(Frame& frame, size_t index, const Tensor& value) {
   return frame.feed(frame.input(index), value.shape, value.data);
 }
 
-Status copy_value(Tensor& to, const Tensor& from) {
+// Copies, unless the elements have been given away to `to` already.
+Status receive(Tensor& to, const Tensor& from) {
   THIMBLE_TRY(require_same_encoding(to, from));
-  return to.assign(from);
+  if (from.data != to.storage.data()) return to.assign(from);
+  to.data = from.data;
+  to.shape = from.shape;
+  return {};
+}
+
+Status take_results(const Node& node, Frame& callee) {
+  for (size_t index = 0; index < node.outputs.size(); ++index) {
+    callee.give_away(callee.output(index), node.output(index));
+    THIMBLE_TRY(receive(node.output(index), callee.output(index)));
+  }
+  return {};
+}
+
+void give_if_last_use(const Node& node, const Workspace& workspace, const Tensor& input, Tensor& heir) {
+  if (input.type == DType::kString && workspace.frame->is_last_use(node, input)) workspace.frame->give_away(input, heir);
 }
 
 // A loop's present values are its node's outputs, and then those inputs that the body does not replace.
@@ -31,25 +47,6 @@ Status run_on_loop_values(const Node& node, Frame& frame) {
     THIMBLE_TRY(pass(frame, index, index < node.outputs.size() ? node.output(index) : node.input(index)));
   }
   return frame.run();
-}
-
-// The new values may be views of the old, so they go by way of the storage of the body's inputs, which is spare.
-Status take_loop_values(const Node& node, const Frame& body) {
-  for (size_t index = 0; index < node.outputs.size(); ++index) {
-    const Tensor& next = body.output(index);
-    THIMBLE_TRY(require_same_encoding(node.output(index), next));
-    if (next.data == node.output(index).data) continue;
-    Buffer& spare = body.input(index).storage;
-    THIMBLE_TRY(spare.reserve(next.bytes()));
-    copy_bytes(spare.data(), next.data, static_cast<size_t>(next.bytes()));
-  }
-  for (size_t index = 0; index < node.outputs.size(); ++index) {
-    Tensor& value = node.output(index);
-    if (body.output(index).data != value.data) std::swap(value.storage, body.input(index).storage);
-    value.data = value.storage.data();
-    value.shape = body.output(index).shape;
-  }
-  return {};
 }
 
 Status find_variable(const Node& node, const Workspace& workspace, const Tensor& value, Variable*& variable) {
@@ -75,12 +72,12 @@ Status evaluate_case(const Node& node, Workspace& workspace) {
   Frame& branch =
       callee(workspace, selector < node.attr_words.size() ? node.attr_words[selector] : node.attr_words.back());
   THIMBLE_TRY(require_counts(branch, node.inputs.size() - 1, node.outputs.size()));
-  for (size_t index = 1; index < node.inputs.size(); ++index) THIMBLE_TRY(pass(branch, index - 1, node.input(index)));
-  THIMBLE_TRY(branch.run());
-  for (size_t index = 0; index < node.outputs.size(); ++index) {
-    THIMBLE_TRY(copy_value(node.output(index), branch.output(index)));
+  for (size_t index = 1; index < node.inputs.size(); ++index) {
+    give_if_last_use(node, workspace, node.input(index), branch.input(index - 1));
+    THIMBLE_TRY(pass(branch, index - 1, node.input(index)));
   }
-  return {};
+  THIMBLE_TRY(branch.run());
+  return take_results(node, branch);
 }
 
 Status infer_while(const Node& node) {
@@ -95,7 +92,8 @@ Status evaluate_while(const Node& node, Workspace& workspace) {
   THIMBLE_TRY(require_counts(condition, node.inputs.size(), 1));
   THIMBLE_TRY(require_counts(body, node.inputs.size(), node.outputs.size()));
   for (size_t index = 0; index < node.outputs.size(); ++index) {
-    THIMBLE_TRY(copy_value(node.output(index), node.input(index)));
+    give_if_last_use(node, workspace, node.input(index), node.output(index));
+    THIMBLE_TRY(receive(node.output(index), node.input(index)));
   }
   for (;;) {
     THIMBLE_TRY(run_on_loop_values(node, condition));
@@ -103,8 +101,12 @@ Status evaluate_while(const Node& node, Workspace& workspace) {
     THIMBLE_REQUIRE(goes_on.type == DType::kBool && goes_on.elements() == 1,
                     "the condition must be one bool, not {} {}", goes_on.type, goes_on.shape);
     if (load_int(goes_on, 0) == 0) return {};
+    // The body owns the old values, so that the new ones, which may be views of them, have somewhere else to go.
+    for (size_t index = 0; index < node.outputs.size(); ++index) {
+      std::swap(node.output(index).storage, body.input(index).storage);
+    }
     THIMBLE_TRY(run_on_loop_values(node, body));
-    THIMBLE_TRY(take_loop_values(node, body));
+    THIMBLE_TRY(take_results(node, body));
   }
 }
 

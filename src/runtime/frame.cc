@@ -68,6 +68,22 @@ Status Frame::run(std::span<const Binding> bindings) {
   return {};
 }
 
+bool Frame::is_last_use(const Node& node, const Tensor& input) const {
+  const int32_t root = facts(&input).root;
+  const auto is_alias = [&](const Tensor* other) { return other != nullptr && facts(other).root == root; };
+  return tensor_facts_[root].last_user == &node - nodes_.data() &&
+         std::count_if(node.inputs.begin(), node.inputs.end(), is_alias) == 1;
+}
+
+void Frame::give_away(const Tensor& spent, Tensor& heir) {
+  const TensorFacts& root = tensor_facts_[facts(&spent).root];
+  // The model's inputs last from run to run. Computed numbers stay where they are, since a buffer that changes hands
+  // may have to grow in a later run.
+  const bool is_spare = root.producer == kNone ? this != session_->frames().data() : spent.type == DType::kString;
+  Buffer& storage = tensors_[root.root].storage;
+  if (is_spare && !root.is_known_at_plan && spent.data == storage.data()) std::swap(storage, heir.storage);
+}
+
 Status Frame::run_dynamic(size_t index) {
   Stage& stage = stages_[index];
   const Node& node = nodes_[stage.first];
@@ -83,6 +99,7 @@ Status Frame::run_dynamic(size_t index) {
   Workspace workspace = {context.reference_scratch, context.strings, this};
   const int64_t start = session_->is_profiling() ? os::now_nanoseconds() : 0;
   THIMBLE_TRY(infer_shapes(node));
+  if (node.op == Op::kListWrite && is_last_use(node, node.input(0))) give_away(node.input(0), node.output());
   THIMBLE_TRY(op_kernels(node.op).evaluate(node, workspace));
   if (session_->is_profiling()) stage.dynamic_step.nanoseconds += os::now_nanoseconds() - start;
 

@@ -33,6 +33,7 @@ class Frame {
     int32_t root = 0;  // the tensor whose memory it uses: itself, unless it is a view
     int32_t last_reader = kNone;
     int32_t readings = 0;
+    int32_t last_user = kNone;  // for a root: the last node to read it or a view of it; none if the caller does
     bool is_known_at_plan = false;
     bool escapes = false;  // it, or a view of it, is an output or is read in a later stage
     // The rest belong to the present plan.
@@ -91,6 +92,12 @@ class Frame {
   }
   // Writes each output that it can straight to its binding; the Session copies the rest.
   Status run(std::span<const Binding> bindings = {});
+
+  // Whether nothing reads the memory of one of a node's inputs after it, nor the node itself by another input.
+  bool is_last_use(const Node& node, const Tensor& input) const;
+  // Moves the elements of a tensor that is no longer needed to another's storage, without copying, if they have a
+  // buffer to themselves. That keeps the time to fill a list linear.
+  void give_away(const Tensor& spent, Tensor& heir);
 
  private:
   friend class Planner;

@@ -50,7 +50,7 @@ Status Frame::assign_roles() {
     for (const Tensor* input : op.has(kShapeOnly) ? std::span<Tensor*>() : node.inputs) {
       if (input == nullptr) continue;
       is_known &= facts(input).is_known_at_plan;
-      facts(input).last_reader = index;
+      facts(input).last_reader = tensor_facts_[facts(input).root].last_user = index;
       ++facts(input).readings;
     }
 
@@ -72,6 +72,7 @@ Status Frame::assign_roles() {
     }
   }
   views_ = views_.first(view_count);
+  for (const uint32_t output : subgraph_->outputs) tensor_facts_[tensor_facts_[output].root].last_user = kNone;
   return {};
 }
 

@@ -5,6 +5,7 @@
 #include "base/function_ref.h"
 #include "graph/known_elements.h"
 #include "import/common/arranging.h"
+#include "import/common/computed_axis.h"
 #include "import/common/expression.h"
 #include "import/common/shapes.h"
 #include "ops/movement.h"
@@ -140,12 +141,17 @@ Value reverse_sequence(Builder& b, Value x, Value lengths, int sequence_axis, in
 }
 
 Value roll(Builder& b, Value x, Value shifts, Value axes) {
+  constexpr int64_t kMaxRolls = 64;
   const Value amounts = index_vector(b, shifts);
-  int64_t entry = 0;
-  for (const int64_t given : constant_ints(b, index_vector(b, axes), "the axes to roll")) {
-    const auto axis = static_cast<int>(given);
-    const Value size = b.dim(x, axis);
-    x = b.gather(x, (Expr(b, count_up(b, size)) - b.gather(amounts, b.ints({entry++}))) % size, axis);
+  const Value places = index_vector(b, axes);
+  const int64_t count = b.static_dim(places, 0);
+  if (count < 0 || count > kMaxRolls) throw Error(unsupported("the number of axes to roll must be known, and small"));
+  for (int64_t entry = 0; entry < count; ++entry) {
+    const auto shift = [&](const Values& whole, int axis) {
+      const Value size = b.dim(whole[0], axis);
+      return Values{b.gather(whole[0], (Expr(b, count_up(b, size)) - b.gather(amounts, b.ints({entry}))) % size, axis)};
+    };
+    x = along_axis(b, {x}, b.gather(places, b.ints({entry})), shift)[0];
   }
   return x;
 }

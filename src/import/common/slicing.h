@@ -28,7 +28,7 @@ Value dynamic_update_slice(Builder& b, Value x, Value update, Value start);
 Value reverse(Builder& b, Value x, Value axes);
 // Reverses the first lengths[i] steps of batch entry i. Needs the rank.
 Value reverse_sequence(Builder& b, Value x, Value lengths, int sequence_axis, int batch_axis);
-// Moves elements forward along each axis, with those at the end coming round. The axes must be constant.
+// Moves elements forward along each axis, with those at the end coming round. Their number must be known.
 Value roll(Builder& b, Value x, Value shifts, Value axes);
 
 // Select, where the condition lines up with the leading axes rather than the last.

@@ -63,38 +63,52 @@ Expr chain(Builder& b, Expr first, Expr second) {
 // Every way to take one value from each column, row by row, with the last column varying fastest.
 class Cross {
  public:
+  // The sparse columns, and then the dense ones.
   Cross(const Lowering& node, size_t trailing_inputs) : b_(node.b) {
-    sparse_count_ = static_cast<size_t>(int_attribute(node, "N"));
-    expect(node.input_count() > trailing_inputs && sparse_count_ <= (node.input_count() - trailing_inputs) / 3,
+    const auto sparse_count = static_cast<size_t>(int_attribute(node, "N"));
+    expect(node.input_count() > trailing_inputs && sparse_count <= (node.input_count() - trailing_inputs) / 3,
            "it has too few inputs");
-    const Expr batch = sparse_count_ > 0 ? operand(node, 2 * sparse_count_).at(0) : operand(node, 0).size(0);
-    for (size_t index = 0; index < sparse_count_; ++index) {
-      columns_.push_back(
-          {operand(node, sparse_count_ + index), Rows::from_ids(b_, operand(node, index).at(0, 1), batch)});
-    }
-    for (size_t index = 3 * sparse_count_; index < node.input_count() - trailing_inputs; ++index) {
-      const Expr dense = operand(node, index);
-      columns_.push_back({dense.flat(), Rows::regular(b_, dense.size(0), dense.size(1))});
+    for (size_t index = 0; index < sparse_count; ++index) add_sparse(node, index, sparse_count);
+    for (size_t index = 3 * sparse_count; index < node.input_count() - trailing_inputs; ++index) add_dense(node, index);
+  }
+
+  // `order` has a letter for each column: R if it is ragged, S if sparse and D if dense.
+  Cross(const Lowering& node, const std::string& order) : b_(node.b) {
+    expect(!order.empty(), "it has no columns");
+    const auto ragged_count = static_cast<size_t>(std::count(order.begin(), order.end(), 'R'));
+    const auto sparse_count = static_cast<size_t>(std::count(order.begin(), order.end(), 'S'));
+    size_t ragged = 0;
+    size_t sparse = 2 * ragged_count;
+    size_t dense = sparse + 3 * sparse_count;
+    for (const char kind : order) {
+      if (kind == 'R') {
+        add_ragged(node, ragged++, ragged_count);
+      } else {
+        kind == 'S' ? add_sparse(node, sparse++, sparse_count) : add_dense(node, dense++);
+      }
     }
   }
 
+  // Their rows, and their values.
+  using Crosses = std::pair<Rows, Value>;
+
   // `convert` is given each column's values and whether it is sparse, and `combine` those that are taken.
-  Values lower(FunctionRef<Value(Expr, bool)> convert, FunctionRef<Value(const Values&)> combine) const {
+  Crosses lower(FunctionRef<Value(Expr, bool)> convert, FunctionRef<Value(const Values&)> combine) const {
     Expr counts = columns_[0].rows.lengths();
     for (size_t index = 1; index < columns_.size(); ++index) counts = counts * columns_[index].rows.lengths();
     const Rows crosses = Rows::from_lengths(b_, counts);
     Values taken(columns_.size());
     Expr rest = crosses.places();
     for (size_t index = columns_.size(); index-- > 0;) {
-      const auto& [values, rows] = columns_[index];
+      const auto& [values, rows, is_sparse] = columns_[index];
       const Expr choices = crosses.spread(rows.lengths());
-      taken[index] = b_.gather(convert(values, index < sparse_count_), crosses.spread(rows.splits) + rest % choices);
+      taken[index] = b_.gather(convert(values, is_sparse), crosses.spread(rows.splits) + rest % choices);
       rest = rest / choices;
     }
-    return {crosses.sparse_indices(), combine(taken), crosses.sparse_shape()};
+    return {crosses, combine(taken)};
   }
 
-  Values as_text(Value separator) const {
+  Crosses as_text(Value separator) const {
     const auto to_text = [&](Expr values, bool /*is_sparse*/) {
       return values.type() == DType::kString ? values
                                              : lower::map_elements(b_, Op::kFormatNumber, {}, {values}, DType::kString);
@@ -103,7 +117,7 @@ class Cross {
   }
 
   // `start` may be absent.
-  Values as_hashes(FunctionRef<Value(Expr, bool)> convert, Value start, Expr buckets) const {
+  Crosses as_hashes(FunctionRef<Value(Expr, bool)> convert, Value start, Expr buckets) const {
     return lower(convert, [&](const Values& parts) {
       Value all = start;
       for (const Value part : parts) all = all == Value::kAbsent ? part : chain(b_, {b_, all}, {b_, part});
@@ -115,23 +129,47 @@ class Cross {
   struct Column {
     Expr values;
     Rows rows;
+    bool is_sparse = false;
   };
 
+  // The parts of a column are inputs that lie `stride` apart.
+  void add_sparse(const Lowering& node, size_t first, size_t stride) {
+    const Rows rows = Rows::from_ids(b_, operand(node, first).at(0, 1), operand(node, first + 2 * stride).at(0));
+    columns_.push_back({operand(node, first + stride), rows, true});
+  }
+  void add_ragged(const Lowering& node, size_t first, size_t stride) {
+    columns_.push_back({operand(node, first), Rows::from_splits(b_, node.input(first + stride))});
+  }
+  void add_dense(const Lowering& node, size_t input) {
+    const Expr dense = operand(node, input);
+    columns_.push_back({dense.flat(), Rows::regular(b_, dense.size(0), dense.size(1))});
+  }
+
   Builder& b_;
-  size_t sparse_count_ = 0;
   std::vector<Column> columns_;
 };
 
-Values cross(Lowering& node) {
+Values as_sparse(const Cross::Crosses& crosses) {
+  return {crosses.first.sparse_indices(), crosses.second, crosses.first.sparse_shape()};
+}
+
+Cross::Crosses as_attributes_say(const Lowering& node, const Cross& crossing) {
   Builder& b = node.b;
-  if (!node.flag("hashed_output")) return Cross(node, 0).as_text(lower::text_constant(b, "_X_"));
+  if (!node.flag("hashed_output")) return crossing.as_text(lower::text_constant(b, "_X_"));
   const auto to_hash = [&](Expr values, bool /*is_sparse*/) {
     return values.type() == DType::kString ? hash(b, HashFn::kFingerprint, values) : values.to(DType::kUInt64);
   };
-  return Cross(node, 0).as_hashes(to_hash, bits(b, node.integer("hash_key")), buckets_of(node));
+  return crossing.as_hashes(to_hash, bits(b, node.integer("hash_key")), buckets_of(node));
 }
 
-Values cross_as_text(Lowering& node) { return Cross(node, 1).as_text(node.input(node.input_count() - 1)); }
+Values cross(Lowering& node) { return as_sparse(as_attributes_say(node, Cross(node, 0))); }
+
+Values cross_ragged(Lowering& node) {
+  const auto [rows, values] = as_attributes_say(node, Cross(node, node.text("input_order")));
+  return {values, rows.splits.to(node.type("out_row_splits_type"))};
+}
+
+Values cross_as_text(Lowering& node) { return as_sparse(Cross(node, 1).as_text(node.input(node.input_count() - 1))); }
 
 Values cross_hashed(Lowering& node) {
   Builder& b = node.b;
@@ -147,13 +185,14 @@ Values cross_hashed(Lowering& node) {
     }
     return hash(b, is_strong ? HashFn::kSipHash : HashFn::kFingerprint, values, node.input(last));
   };
-  return crossing.as_hashes(to_hash, Value::kAbsent, operand(node, last - 2));
+  return as_sparse(crossing.as_hashes(to_hash, Value::kAbsent, operand(node, last - 2)));
 }
 
 constexpr const char* kSparseOutputs = "output_indices output_values output_shape";
 
 constexpr Mapping kMappings[] = {
     {"Fingerprint", fingerprint},
+    {"RaggedCross", cross_ragged, "output_values output_row_splits"},
     {"SparseCross", cross, kSparseOutputs},
     {"SparseCrossHashed", cross_hashed, kSparseOutputs},
     {"SparseCrossV2", cross_as_text, kSparseOutputs},

@@ -2,6 +2,7 @@
 #include "import/common/arranging.h"
 
 #include "import/common/rows.h"
+#include "import/common/computed_axis.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/dilation.h"
 #include "import/tensorflow/ops/mappings.h"
@@ -15,15 +16,15 @@ namespace {
 Values transpose(Lowering& node) { return {node.b.emit(Op::kTranspose, {}, {node.input(0), node.input(1)})}; }
 Values conjugate_transpose(Lowering& node) { return {lower::conjugate(node.b, transpose(node)[0])}; }
 
-Values concat(Lowering& node) {
-  const int axis = constant_int(node, 0, "the axis");
-  return {node.b.concat(node.inputs(1, node.input_count() - 1), axis)};
+Values join(Builder& b, const Values& parts, Value axis) {
+  return lower::along_axis(b, parts, axis, [&](const Values& folded, int own) { return Values{b.concat(folded, own)}; });
 }
 
+Values concat(Lowering& node) { return join(node.b, node.inputs(1, node.input_count() - 1), node.input(0)); }
+
 Values concat_v2(Lowering& node) {
-  const size_t count = node.input_count() - 1;
-  const int axis = constant_int(node, count, "the axis");
-  return {node.b.concat(node.inputs(0, count), axis)};
+  const Value axis = node.input(node.input_count() - 1);
+  return join(node.b, node.inputs(0, node.input_count() - 1), axis);
 }
 
 Values parallel_concat(Lowering& node) { return {node.b.concat(node.inputs(), 0)}; }
@@ -34,12 +35,11 @@ Values unpack(Lowering& node) {
 }
 
 Values split(Lowering& node) {
-  return lower::split(node.b, node.input(1), int_attribute(node, "num_split"), constant_int(node, 0, "the axis"));
+  return lower::split_along(node.b, node.input(1), int_attribute(node, "num_split"), node.input(0));
 }
 
 Values split_v(Lowering& node) {
-  const int axis = constant_int(node, 2, "the axis");
-  return lower::split(node.b, node.input(0), int_attribute(node, "num_split"), axis, node.input(1));
+  return lower::split_along(node.b, node.input(0), int_attribute(node, "num_split"), node.input(2), node.input(1));
 }
 
 Values tile(Lowering& node) { return {lower::tile(node.b, node.input(0), node.input(1))}; }

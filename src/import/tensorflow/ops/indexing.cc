@@ -1,6 +1,7 @@
 // Operators that pick elements out of a tensor, or put them in.
 #include "import/common/checks.h"
 #include "import/common/rows.h"
+#include "import/common/computed_axis.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"
@@ -35,10 +36,13 @@ Value checked_indices(const Lowering& node, size_t input) {
 }
 
 Values gather(Lowering& node) {
-  const int axis = node.input_count() > 2 ? constant_int(node, 2, "the axis") : 0;
+  const Value axis = node.input_count() > 2 ? node.input(2) : lower::index_scalar(node.b, 0);
   int32_t batch_dims = int_attribute(node, "batch_dims", 0);
   if (batch_dims < 0) batch_dims += node.b.rank(node.input(1));
-  return {node.b.emit(Op::kGather, GatherAttrs{axis, batch_dims}, {node.input(0), checked_indices(node, 1)})};
+  const auto take = [&](const Values& x, int own) {
+    return Values{node.b.emit(Op::kGather, GatherAttrs{own, batch_dims}, {x[0], checked_indices(node, 1)})};
+  };
+  return lower::along_axis(node.b, {node.input(0)}, axis, take, batch_dims);
 }
 
 Values gather_nd(Lowering& node) {

@@ -1,6 +1,7 @@
 #include "import/tflite/mappings/movement.h"
 
 #include "import/common/arranging.h"
+#include "import/common/computed_axis.h"
 #include "import/common/matrices.h"
 #include "import/common/shapes.h"
 #include "import/common/slicing.h"
@@ -86,11 +87,11 @@ Values unpack(Lowering& node) {
 
 Values split(Lowering& node) {
   if (node.output_count() == 1) return {node.input(1)};
-  return lower::split(node.b, node.input(1), node.output_count(), node.constant_input(0, "axis"));
+  return lower::split_along(node.b, node.input(1), node.output_count(), node.input(0));
 }
 
 Values split_v(Lowering& node) {
-  return lower::split(node.b, node.input(0), node.output_count(), node.constant_input(2, "axis"), node.input(1));
+  return lower::split_along(node.b, node.input(0), node.output_count(), node.input(2), node.input(1));
 }
 
 Values pad(Lowering& node) {
