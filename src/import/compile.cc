@@ -40,8 +40,9 @@ Status unsupported_operators(const Imported& imported) {
                       : list.format("{} ({} nodes)", {name, nodes.size()});
   }
   const bool is_one = imported.unsupported.size() == 1;
-  return unsupported("{} {} not supported: {}. Cut the graph before {} with --output", imported.unsupported.size(),
-                     is_one ? "operator is" : "operators are", list, is_one ? "it" : "them");
+  return unsupported("{} {} not supported: {}. Cut the graph before {} with --output, or after with --input",
+                     imported.unsupported.size(), is_one ? "operator is" : "operators are", list,
+                     is_one ? "it" : "them");
 }
 
 Buffer compile(Imported imported) {

@@ -38,7 +38,8 @@ Status take_results(const Node& node, Frame& callee) {
 }
 
 void give_if_last_use(const Node& node, const Workspace& workspace, const Tensor& input, Tensor& heir) {
-  if (input.type == DType::kString && workspace.frame->is_last_use(node, input)) workspace.frame->give_away(input, heir);
+  if (input.type == DType::kString && workspace.frame->is_last_use(node, input))
+    workspace.frame->give_away(input, heir);
 }
 
 // A loop's present values are its node's outputs, and then those inputs that the body does not replace.

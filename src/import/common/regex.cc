@@ -1,4 +1,4 @@
-// Compiles RE2's syntax, but for Unicode's classes and case folding, to the program of ops/regex.h.
+// Compiles RE2's syntax, but for Unicode's scripts and case folding, to the program of ops/regex.h.
 #include "ops/regex.h"
 
 #include <cctype>
@@ -6,6 +6,7 @@
 
 #include "import/common/refusal.h"
 #include "import/common/text.h"
+#include "import/common/unicode.h"
 #include "import/common/words.h"
 
 namespace thimble::lower {
@@ -120,7 +121,7 @@ class Parser {
     const int32_t code = take_character();
     const size_t control = code < 128 ? "atnvfr"sv.find(static_cast<char>(code)) : std::string_view::npos;
     if (control != std::string_view::npos) return "\a\t\n\v\f\r"[control];
-    if (code == 'p' || code == 'P' || code == 'C') refuse(std::string("\\") + static_cast<char>(code));
+    if (code == 'C') refuse("\\C");
     check(code < 128 && std::isalnum(code) == 0);
     return code;
   }
@@ -146,8 +147,26 @@ class Parser {
     return is_negated ? complement(folded(ranges)) : folded(ranges);
   }
 
+  // After \p or \P.
+  Ranges unicode_class(bool is_negated) {
+    std::string_view name = rest_.substr(0, 1);
+    if (take("{")) {
+      is_negated ^= take("^");
+      name = take_until("}");
+    } else {
+      take_character();
+    }
+    const Ranges ranges = name == "Any" ? complement({}) : unicode_category(name);
+    if (ranges.empty()) refuse("\\p{" + std::string(name) + "}");
+    // The other categories hold both cases of whatever they hold.
+    if (has_flag('i') && (name[0] == 'L' || name[0] == 'M')) refuse("(?i) beyond ASCII");
+    return is_negated ? complement(ranges) : ranges;
+  }
+
   // One character, range or class.
   Ranges member(bool is_in_brackets) {
+    if (take("\\p")) return unicode_class(false);
+    if (take("\\P")) return unicode_class(true);
     for (const char letter : "dswDSW"sv) {
       if (take(std::string{'\\', letter}))
         return named_class(std::string(1, static_cast<char>(letter | 32)), letter < 'a');

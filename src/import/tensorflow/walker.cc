@@ -12,6 +12,12 @@ constexpr size_t kMaxWalkedNodes = 4'000'000;
 
 bool is_data(Edge edge) { return edge.port != Edge::kControl; }
 
+bool decodes_pictures(std::string_view op) {
+  constexpr std::string_view kDecoders[] = {"DecodeAndCropJpeg", "DecodeBmp", "DecodeGif", "DecodeImage",
+                                            "DecodeJpeg",        "DecodePng", "DecodeWebP"};
+  return std::find(std::begin(kDecoders), std::end(kDecoders), op) != std::end(kDecoders);
+}
+
 // clang-format off
 constexpr Mapping kControl[] = {
     {"Switch", nullptr, "output_false output_true"}, {"RefSwitch", nullptr, "output_false output_true"},
@@ -166,6 +172,12 @@ void Walker::refuse(const NodeDef& node, const std::string& use) {
   if (import_.refused.emplace(&node, use).second) import_.result.unsupported[use].emplace_back(node.name);
 }
 
+std::string Walker::way_past_decoder(const NodeDef& decoder, const Operand& gate) const {
+  if (!import_.callers.empty()) return "export the model so that it takes the pixels";
+  if (gate.context != regions_.root()) return "feed the pixels to the tensor after its loop or conditional";
+  return "feed the pixels with --input " + std::string(decoder.name) + ":0=FILE";
+}
+
 void Walker::lower(int32_t node) {
   const NodeDef& def = body_[node];
   Operands inputs;
@@ -205,6 +217,7 @@ Operands Walker::lower_inputs(int32_t node, const Operands& given, Operand& gate
     const std::string_view function = import_.graph.has_function(op) ? op : def.functions("f")[0];
     return spread(node, call(function, inputs, gate.context, &nodes_[node].needed_ports));
   }
+  if (decodes_pictures(op)) throw Refusal{std::string(op) + " [" + way_past_decoder(def, gate) + "]"};
   if (find_mapping(op) == nullptr) throw Refusal{std::string(op)};
   if (!gate.is_live() || op == "ControlTrigger") return {};
   if (is(node, "Switch")) return lower_switch(node, inputs, gate);

@@ -80,6 +80,7 @@ class Walker {
   Operand operand(Edge edge);
   void count(const NodeDef& node);
   void refuse(const NodeDef& node, const std::string& use);
+  std::string way_past_decoder(const NodeDef& decoder, const Operand& gate) const;
   void set_done(int32_t node, const Operand& output);
   // Whether it has this operator, or its form for references.
   bool is(int32_t node, std::string_view op) const;

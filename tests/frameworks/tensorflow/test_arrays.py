@@ -200,3 +200,15 @@ def test_inputs_of_unknown_rank(cases):
                 del node.attr["shape"]
 
     cases.check(forget_ranks)
+
+
+def test_computed_axes(cases):
+    x, indices = cases.feed(floats(2, 4, 6)), cases.feed(ints(2, 3, low=0, high=2))
+    for axis in [cases.feed(np.int32(place)) for place in (0, 1, 2, -1, -3)]:
+        cases.expect([tf.concat([x, tf.gather(x, [1], axis=axis), x * 2], axis), tf.concat([x[:, :0], x[:, :0]], axis)])
+        cases.expect([tf.split(x, 2, axis), tf.split(x, [-1, 1], axis), tf.roll(x, [1, -2], [axis, 1])])
+        cases.expect([tf.gather(x, indices, axis=axis), tf.gather(x, 1, axis=axis)])
+    cases.expect(tf.raw_ops.GatherV2(params=x, indices=indices, axis=cases.feed(np.int64(2)), batch_dims=1))
+    cases.check()
+    with pytest.raises(CommandError, match="out of range"):
+        cases.results([tf.concat([x, x], cases.feed(np.int32(3)))])

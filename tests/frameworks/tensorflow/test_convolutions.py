@@ -119,6 +119,10 @@ def test_volumes(cases):
         cases.expect(ops.ExtractVolumePatches(input=x, ksizes=[1, 2, 3, 2, 1], **window))
     dilated = ops.Conv3D(input=x, filter=weights, strides=[1] * 5, padding="SAME", dilations=[1, 2, 1, 2, 1])
     cases.expect(dilated, same_as=tf.nn.convolution(x, weights, padding="SAME", dilations=[2, 1, 2]))
+    wide, grouped = cases.feed(floats(1, 4, 3, 3, 4), fixed=True), floats(3, 2, 2, 2, 6)
+    groups = zip(tf.split(wide, 2, -1), tf.split(grouped, 2, -1), strict=True)
+    apart = tf.concat([tf.nn.conv3d(*group, [1] * 5, "SAME") for group in groups], -1)
+    cases.expect(tf.nn.conv3d(wide, grouped, [1] * 5, "SAME"), same_as=apart)
     cases.check()
 
 

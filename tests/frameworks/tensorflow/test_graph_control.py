@@ -156,6 +156,8 @@ def test_feeding_past_an_unsupported_operator(mode):
         outputs = [tf1.image.resize_bilinear(tf.cast(pixels, tf.float32)[None], [2, 2]).name]
     graph_def, inputs = graph.as_graph_def(), {pixels.name: np.arange(36, dtype=np.uint8).reshape(3, 4, 3)}
     assert_matches(run(graph_def.SerializeToString(), inputs, outputs, mode), run_graph(graph_def, inputs, outputs))
+    with pytest.raises(CommandError, match="feed the pixels with --input DecodeJpeg:0=FILE"):
+        run(graph_def.SerializeToString(), [], outputs, mode)
 
 
 def test_operators_that_python_does_not_make():
@@ -227,6 +229,38 @@ def test_tensor_lists(cases):
     cases.check()
     with pytest.raises(CommandError, match="index -1 is out of range for a list of 4"):
         cases.results([raw.TensorListGetItem(input_handle=full, index=-1, element_shape=-1, **floating)])
+
+
+@pytest.mark.usefixtures("generation")
+def test_lists_filled_in_loops(cases):
+    count = cases.feed(np.int32(40))
+
+    def step(i, squares, odd):
+        squares = tf.while_loop(lambda j, _: j < 2, lambda j, own: (j + 1, own.write(2 * i + j, i * i)), (0, squares))[
+            1
+        ]
+        return i + 1, squares, tf.cond(i % 2 > 0, lambda: odd.write(i // 2, squares.read(i) + i), lambda: odd)
+
+    arrays = [
+        tf.TensorArray(tf.int32, 2 * count, clear_after_read=False, element_shape=[]),
+        tf.TensorArray(tf.int32, 0, dynamic_size=True, element_shape=[]),
+    ]
+    cases.expect([array.stack() for array in tf.while_loop(lambda i, *_: i < count, step, (0, *arrays))[1:]])
+    cases.check()
+
+
+def test_a_list_that_is_still_needed_is_not_written_in_place(cases):
+    x = cases.feed(floats(4))
+    first = raw.TensorListFromTensor(tensor=x, element_shape=tf.zeros([0], tf.int32))
+
+    def step(i, newest, older, _):
+        changed = raw.TensorListSetItem(input_handle=newest, index=i, item=tf.cast(i, tf.float32))
+        other = tf.cond(i > 1, lambda: raw.TensorListSetItem(input_handle=older, index=0, item=9.0), lambda: newest)
+        return i + 1, changed, other, newest
+
+    lists = [first, *tf.while_loop(lambda i, *_: i < 4, step, (0, first, first, first))[1:]]
+    cases.expect([raw.TensorListStack(input_handle=one, element_shape=-1, element_dtype=tf.float32) for one in lists])
+    cases.check()
 
 
 def test_maps_optionals_and_stacks(cases):

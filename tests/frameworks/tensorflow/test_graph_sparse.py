@@ -92,6 +92,9 @@ def test_crosses(cases):
     for columns in [[words, numbers, labels, codes], [labels, codes], [words, labels]]:
         cases.expect(tf.sparse.cross(columns, separator="+"))
         cases.expect([tf.sparse.cross_hashed(columns, buckets) for buckets in (0, 100)])
+    ragged = tf.RaggedTensor.from_row_lengths(cases.feed(["p", "q", "r"]), cases.feed(np.int64([1, 0, 2])))
+    for columns in [[labels, ragged, numbers, ragged, codes], [ragged]]:
+        cases.expect([tf.ragged.cross(columns), tf.ragged.cross_hashed(columns), tf.ragged.cross_hashed(columns, 9, 5)])
     given = {
         "indices": [words.indices, numbers.indices],
         "values": [words.values, numbers.values],

@@ -1,6 +1,7 @@
 """Strings, hashes and regular expressions."""
 
 import base64
+import unicodedata
 import string
 
 import numpy as np
@@ -12,6 +13,11 @@ from support.command import CommandError
 raw = tf.raw_ops
 WORDS = [["Hello, World!", "", "  two  spaces "], ["héllo wörld 日本語 🙂", "a\tb\nc", "a,b,,c,"]]
 BROKEN = [b"a\xffb\xe2\x82", b"\xf0\x9f\x99z\xed\xa0\x80", b"\x01\xc0\xaf\x1f", "ok é".encode()]
+
+
+def characters(end):
+    """Those that this Python knows. Later versions of Unicode assign more."""
+    return [chr(code) for code in range(1, end) if unicodedata.category(chr(code)) not in {"Cn", "Cs"}]
 
 
 def test_joining_and_splitting(cases):
@@ -70,6 +76,20 @@ def test_characters(cases):
     cases.check()
 
 
+def test_unicode_letter_case(cases):
+    sigmas = ["\u03a3", "A\u03a3", "\u03a3A", "A\u03a3A", "A.\u03a3. A\u0301\u03a3\u0301", "1\u03a3", "", "A"]
+    for x in [cases.feed(sigmas), cases.feed(WORDS), cases.feed(""), cases.feed(characters(0x1F000))]:
+        cases.expect([tf.strings.lower(x, "utf-8"), tf.strings.upper(x, "utf-8")])
+    cases.check()
+
+
+def test_unicode_categories(cases):
+    x = cases.feed(characters(0x3400) + characters(0x110000)[::97])
+    for name in "C Cc Cf Co L Ll Lm Lo Lt Lu M Mc Me Mn N Nd Nl No P Pc Pd Pe Pf Pi Po Ps S Sc Sk Sm So Z Zs".split():
+        cases.expect(tf.strings.regex_full_match(x, rf"\p{{{name}}}"))
+    cases.check()
+
+
 def test_regular_expressions(cases):
     x = cases.feed([*WORDS[0], *WORDS[1], "aaa", "ab12_AB-3.50e7", "line one\nline two\n", "x{2}abab[]"])
     patterns = [
@@ -77,6 +97,7 @@ def test_regular_expressions(cases):
         r"\s+", r"a*", r"a*?", r"(a|ab)(c|b12)?", r"^\w+", r"(?m)^l|o$", r"\bw|\Bo", r"[^\d\sa-f]+", r"(?i)AB|[h-k]",
         r"(?s).{3}", r".", r"(\d+)\.(\d{1,2})e?", r"(?:ab){2,}", r"[[:punct:][:upper:]]", r"[é日]|\x{1F642}|\x61", r"",
         r"\Q{2}\E|[]x]", r"(?U)l.+e", r"(?P<name>l+)(o)?", r"(a+|b+)*", r"\D\S\W", r"(?s).*", r"(?i:h)ello.*|\z",
+        r"\pP", r"[^\p{L}\p{Nd}]+", r"\P{Ll}\p{^Lu}", r"(?i)\p{So}|H", r"\p{Any}",
     ]  # fmt: skip
     for pattern in patterns:
         cases.expect([tf.strings.regex_replace(x, pattern, r"<\0\\>", everywhere) for everywhere in (False, True)])

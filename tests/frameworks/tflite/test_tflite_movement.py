@@ -46,6 +46,7 @@ def test_joining_and_splitting(encoding):
         net.op("UNPACK", [x], options("Unpack", num=count, axis=axis), [encoding] * count)
     for count in (1, 3):
         net.op("SPLIT", [np.int32(-2), x], options("Split", numSplits=count), [encoding] * count)
+    net.op("SPLIT", [net.input(np.array(1, np.int32)), x], options("Split", numSplits=2), [encoding] * 2)
     net.op("SPLIT_V", [x, net.input(i32(1, -1, 2)), np.int32(1)], options("SplitV", numSplits=3), [encoding] * 3)
     net.check()
 

@@ -3,12 +3,14 @@
 #include "import/common/rows.h"
 #include "import/common/slicing.h"
 #include "import/common/text.h"
+#include "import/common/unicode.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/ops/operands.h"
 
 namespace thimble::tf {
 namespace {
 
+using lower::LetterCase;
 using lower::Rows;
 
 constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
@@ -59,12 +61,13 @@ Values substring(Lowering& node) {
       b, lower::encode_text(b.gather(bytes.values, cut.spread(start) + cut.places()), cut, false), source)};
 }
 
-template <char kFrom, char kTo>
+template <LetterCase kTo>
 Values change_case(Lowering& node) {
-  if (!node.text("encoding", "").empty()) node.refuse("Unicode's rules");
+  if (choice(node, "encoding", {"", "utf-8"}) == 1) return {lower::change_unicode_case(node.b, node.input(0), kTo)};
+  const auto [from, to] = kTo == LetterCase::kLower ? std::pair('A', 'a') : std::pair('a', 'A');
   const lower::Units bytes = bytes_of(node);
   const Expr x = bytes.values;
-  return strings_like_input(node, x.unless((x >= kFrom) & (x < kFrom + 26), x + (kTo - kFrom)), bytes.rows);
+  return strings_like_input(node, x.unless((x >= from) & (x < from + 26), x + (to - from)), bytes.rows);
 }
 
 // Reads rows of `from`-bit numbers as the `to`-bit numbers of other rows, high bits first, with zeros past the end.
@@ -184,8 +187,8 @@ constexpr Mapping kMappings[] = {
     {"DecodeRaw", decode_raw},
     {"EncodeBase64", encode_base64},
     {"StringLength", length},
-    {"StringLower", change_case<'A', 'a'>},
-    {"StringUpper", change_case<'a', 'A'>},
+    {"StringLower", change_case<LetterCase::kLower>},
+    {"StringUpper", change_case<LetterCase::kUpper>},
     {"Substr", substring},
     {"UnicodeDecode", unicode_decode, "row_splits char_values"},
     {"UnicodeDecodeWithOffsets", unicode_decode, "row_splits char_values char_to_byte_starts"},

@@ -1,8 +1,8 @@
 // Operators that rearrange whole tensors.
 #include "import/common/arranging.h"
 
-#include "import/common/rows.h"
 #include "import/common/computed_axis.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/dilation.h"
 #include "import/tensorflow/ops/mappings.h"
@@ -17,7 +17,8 @@ Values transpose(Lowering& node) { return {node.b.emit(Op::kTranspose, {}, {node
 Values conjugate_transpose(Lowering& node) { return {lower::conjugate(node.b, transpose(node)[0])}; }
 
 Values join(Builder& b, const Values& parts, Value axis) {
-  return lower::along_axis(b, parts, axis, [&](const Values& folded, int own) { return Values{b.concat(folded, own)}; });
+  return lower::along_axis(b, parts, axis,
+                           [&](const Values& folded, int own) { return Values{b.concat(folded, own)}; });
 }
 
 Values concat(Lowering& node) { return join(node.b, node.inputs(1, node.input_count() - 1), node.input(0)); }

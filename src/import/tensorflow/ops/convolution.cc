@@ -32,7 +32,9 @@ Values conv3d(Lowering& node) {
   const DataFormat format(node, 3);
   if (!node.integers("padding_list").empty()) node.refuse("a padding_list");
   const Value x = format.to_channels_last(node.input(0));
-  return finish(node, format, lower::conv3d(node.b, x, node.input(1), Value::kAbsent, window3d_of(node, format)));
+  const int32_t groups = count_groups(node.b, x, node.input(1));
+  return finish(node, format,
+                lower::conv3d(node.b, x, node.input(1), Value::kAbsent, window3d_of(node, format), groups));
 }
 
 Values conv(Lowering& node) {

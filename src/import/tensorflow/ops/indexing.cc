@@ -1,7 +1,7 @@
 // Operators that pick elements out of a tensor, or put them in.
 #include "import/common/checks.h"
-#include "import/common/rows.h"
 #include "import/common/computed_axis.h"
+#include "import/common/rows.h"
 #include "import/common/slicing.h"
 #include "import/tensorflow/ops/mappings.h"
 #include "import/tensorflow/ops/operands.h"

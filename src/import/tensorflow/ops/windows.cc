@@ -67,12 +67,14 @@ Value pool2d(const Lowering& node, PoolFn function, Value x, const Dims& sizes, 
   return node.b.emit(Op::kPool, PoolAttrs{function, size[0], size[1], format.window(strides)}, {x});
 }
 
+int32_t count_groups(const Builder& b, Value x, Value filter) {
+  const int64_t channels = b.static_dim(x, -1);
+  const int64_t group_channels = b.static_dim(filter, -2);
+  return channels > 0 && group_channels > 0 ? narrow(channels / group_channels, "groups") : 1;
+}
+
 Value convolve(Builder& b, Value x, Value filter, const Window& window) {
-  // Nothing but the shapes tells of groups.
-  const int64_t channels = b.static_dim(x, 3);
-  const int64_t group_channels = b.static_dim(filter, 2);
-  const int32_t groups = channels > 0 && group_channels > 0 ? narrow(channels / group_channels, "groups") : 1;
-  return b.emit(Op::kConv, ConvAttrs{window, groups}, {x, b.transpose(filter, {3, 0, 1, 2})});
+  return b.emit(Op::kConv, ConvAttrs{window, count_groups(b, x, filter)}, {x, b.transpose(filter, {3, 0, 1, 2})});
 }
 
 }  // namespace thimble::tf

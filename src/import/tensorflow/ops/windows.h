@@ -38,6 +38,8 @@ Value pad_mirrored(const Lowering& node, Value x, Value amounts);
 // A Pool of a channels-last image. The lists are in the order of the node's format.
 Value pool2d(const Lowering& node, PoolFn function, Value x, const Dims& sizes, const Dims& strides);
 
+// Nothing but the shapes of a channels-last input and its filter tells of groups.
+int32_t count_groups(const Builder& b, Value x, Value filter);
 // A Conv of a channels-last image with a filter [KH, KW, C / groups, O].
 Value convolve(Builder& b, Value x, Value filter, const Window& window);
 
