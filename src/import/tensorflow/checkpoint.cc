@@ -12,9 +12,6 @@ namespace {
 
 constexpr const char* kDamagedIndex = "variables/variables.index is cut short or damaged";
 
-// The start and length on each axis; a length of -1 is the whole axis.
-using Extents = std::vector<std::pair<int64_t, int64_t>>;
-
 template <class T>
 T load(std::string_view bytes, size_t at) {
   T value = 0;
@@ -104,19 +101,6 @@ std::vector<std::pair<std::string, std::string>> entries_of(std::string_view blo
   return entries;
 }
 
-Extents parse_extents(std::string_view text) {
-  Extents extents;
-  for (const std::string_view axis : split_text(text.substr(text.rfind(' ') + 1), ':')) {
-    const std::vector<std::string_view> numbers = split_text(axis, ',');
-    if (numbers.size() != 2) {
-      extents.emplace_back(0, -1);
-    } else {
-      extents.emplace_back(parse_integer(numbers[0]).value_or(0), parse_integer(numbers[1]).value_or(0));
-    }
-  }
-  return extents;
-}
-
 // In the order of their keys in the index.
 std::vector<Extents> stored_slices(Message entry) {
   std::vector<Extents> slices;
@@ -150,11 +134,7 @@ Values lower_restore(Lowering& node) {
   expect(names->size() == slices->size(), "it has {} names but {} slices", names->size(), slices->size());
   Values tensors;
   for (size_t index = 0; index < names->size(); ++index) {
-    try {
-      tensors.push_back(checkpoint->read(node.b, (*names)[index], (*slices)[index]));
-    } catch (const Error& error) {
-      throw Error(error.status().within("variable \"{}\"", (*names)[index]));
-    }
+    tensors.push_back(checkpoint->read(node.b, (*names)[index], parse_extents((*slices)[index])));
   }
   return tensors;
 }
@@ -196,7 +176,7 @@ const MappedFile& Checkpoint::shard(int64_t index) {
 
 Value Checkpoint::read_entry(Builder& b, Message entry) {
   const auto code = static_cast<TypeCode>(entry.integer(field::entry::kType));
-  if (code == kVariantType || code == kResourceType) return Value::kAbsent;
+  if (code == kVariantType || code == kResourceType || code == kComplex128Type) return Value::kAbsent;
   const DType type = to_dtype(code);
   const Dims dims = read_shape(entry.message(field::entry::kShape)).value_or(Dims{kUnknownDim});
   expect(Shape(dims).is_valid(), "its shape {} is negative or too large", Shape(dims));
@@ -212,29 +192,33 @@ Value Checkpoint::read_entry(Builder& b, Message entry) {
   return b.constant(type, dims, {std::as_bytes(std::span(bytes)), file.owner});
 }
 
-Value Checkpoint::read(Builder& b, const std::string& name, std::string_view slice) {
-  const auto whole = entries_.find(name);
-  expect(whole != entries_.end(), "it is not in the checkpoint");
-  const Extents wanted = parse_extents(slice);
-  const std::vector<Extents> stored = stored_slices(Message(whole->second));
-  if (stored.empty()) {
-    Value value = read_entry(b, Message(whole->second));
-    for (int axis = 0; axis < std::ssize(wanted) && value != Value::kAbsent; ++axis) {
-      const auto [start, length] = wanted[axis];
-      expect(start >= 0 && start <= kMaxElements && length <= kMaxElements, "its slice is out of range");
-      if (length >= 0) value = b.slice(value, axis, start, start + length);
-    }
-    return value;
-  }
+Value Checkpoint::read_slices(Builder& b, const std::string& name, Message whole, const Extents& wanted) {
   // A slice's key is the name and then its extents, in a code that keeps their order.
   const std::string prefix = std::string(1, '\0') + name + std::string("\0\1", 2);
   auto entry = entries_.lower_bound(prefix);
-  for (const Extents& extents : stored) {
+  std::vector<std::pair<Extents, Message>> stored;
+  for (const Extents& extents : stored_slices(whole)) {
     expect(entry != entries_.end() && entry->first.starts_with(prefix), kDamagedIndex);
-    if (extents == wanted) return read_entry(b, Message(entry->second));
-    ++entry;
+    stored.emplace_back(extents, Message((entry++)->second));
+    if (extents == wanted) return read_entry(b, stored.back().second);
   }
-  throw Error(unsupported("a variable that is partitioned otherwise in the checkpoint"));
+  std::vector<Slice> slices;
+  for (const auto& [extents, part] : stored) {
+    slices.push_back({extents, read_entry(b, part)});
+    if (slices.back().value == Value::kAbsent) return Value::kAbsent;
+  }
+  return cut_slice(b, join_slices(b, slices, read_shape(whole.message(field::entry::kShape)).value_or(Dims())), wanted);
+}
+
+Value Checkpoint::read(Builder& b, const std::string& name, const Extents& wanted) try {
+  const auto found = entries_.find(name);
+  expect(found != entries_.end(), "it is not in the checkpoint");
+  const Message entry(found->second);
+  if (entry.has(field::entry::kSlice)) return read_slices(b, name, entry, wanted);
+  const Value whole = read_entry(b, entry);
+  return whole != Value::kAbsent ? cut_slice(b, whole, wanted) : whole;
+} catch (const Error& error) {
+  throw Error(error.status().within("variable \"{}\"", name));
 }
 
 }  // namespace thimble::tf

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/builder.h"
+#include "import/tensorflow/slices.h"
 #include "import/tensorflow/source.h"
 
 namespace thimble::tf {
@@ -11,11 +12,12 @@ class Checkpoint {
   // The SavedModel's folder, ending in a separator.
   explicit Checkpoint(std::string folder);
 
-  // `slice` is empty for a whole tensor, or a shape and extents as in "10 4 0,5:-". Absent if the type is unsupported.
-  Value read(Builder& b, const std::string& name, std::string_view slice);
+  // With no extents, the whole tensor. Absent if the type is unsupported.
+  Value read(Builder& b, const std::string& name, const Extents& wanted);
 
  private:
   Value read_entry(Builder& b, Message entry);
+  Value read_slices(Builder& b, const std::string& name, Message whole, const Extents& wanted);
   const MappedFile& shard(int64_t index);
 
   std::string folder_;

@@ -29,7 +29,8 @@ namespace meta_graph {
 inline constexpr uint32_t kInfo = 1, kGraph = 2, kSaver = 3, kCollection = 4, kSignature = 5, kAsset = 6, kInfoTag = 4;
 }
 namespace saver { inline constexpr uint32_t kFilenameTensor = 1, kRestoreOp = 3; }
-namespace collection { inline constexpr uint32_t kNodes = 1, kAnys = 5, kItem = 1, kAnyValue = 2; }
+namespace collection { inline constexpr uint32_t kNodes = 1, kTexts = 2, kAnys = 5, kItem = 1, kAnyValue = 2; }
+namespace variable { inline constexpr uint32_t kName = 1, kSlice = 4, kWholeName = 1, kOffsets = 3, kSizes = 4; }
 namespace signature { inline constexpr uint32_t kInput = 1, kOutput = 2; }
 namespace tensor_info {
 inline constexpr uint32_t kName = 1, kShape = 3, kSparse = 4, kComposite = 5, kSparseValues = 1, kSparseIndices = 2,

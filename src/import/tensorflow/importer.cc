@@ -3,6 +3,7 @@
 #include "import/common/text.h"
 #include "import/tensorflow/checkpoint.h"
 #include "import/tensorflow/fields.h"
+#include "import/tensorflow/mappings.h"
 #include "import/tensorflow/ports.h"
 #include "import/tensorflow/tensor_proto.h"
 #include "import/tensorflow/walker.h"
@@ -97,9 +98,24 @@ class Importer {
       run_setup({node_named(source_.restore_node)}, false);
       scope_.checkpoint = nullptr;
     }
+    if (!source_.variables.empty()) restore_listed_variables();
     std::vector<Edge> roots = source_.init_nodes.empty() ? loose_initializers() : std::vector<Edge>();
     for (const std::string_view name : source_.init_nodes) roots.push_back(node_named(name));
     if (!roots.empty()) run_setup(roots, true);
+  }
+
+  void restore_listed_variables() {
+    Checkpoint checkpoint(source_.folder);
+    Module scratch;
+    Builder b(scratch);
+    for (const StoredVariable& stored : source_.variables) {
+      const Value value = checkpoint.read(b, stored.key, stored.extents);
+      if (value == Value::kAbsent) continue;
+      const NodeDef& node = graph_.main()[graph_.resolve(graph_.main(), stored.tensor).node];
+      Resource* variable = scope_.find(b, lower_node(b, scope_, node, {}).at(0));
+      expect(variable != nullptr, "\"{}\" is not a variable", std::string(node.name));
+      scope_.write(b, *variable, value);
+    }
   }
 
   // What cannot be set up matters only if the outputs turn out to need it.

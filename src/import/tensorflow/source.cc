@@ -70,15 +70,42 @@ std::vector<Alias> read_aliases(Message signature, uint32_t list) {
   return aliases;
 }
 
-// The one for serving on a CPU, if there is a choice.
+// Lowest for the graph that serves on a CPU, and highest for one that trains.
+int unfitness(Message meta_graph) {
+  const auto tags = meta_graph.message(field::meta_graph::kInfo).texts(field::meta_graph::kInfoTag);
+  const auto has = [&](std::string_view tag) { return std::find(tags.begin(), tags.end(), tag) != tags.end(); };
+  if (has("train")) return 4;
+  if (has("tpu")) return 3;
+  return !has("serve") ? 2 : tags.size() > 1 ? 1 : 0;
+}
+
 Message choose_meta_graph(Message saved_model) {
   const std::vector<Message> all = saved_model.messages(field::saved_model::kMetaGraph);
   expect(!all.empty(), "the SavedModel has no graph");
-  const auto serves = std::find_if(all.begin(), all.end(), [](Message meta_graph) {
-    const auto tags = meta_graph.message(field::meta_graph::kInfo).texts(field::meta_graph::kInfoTag);
-    return tags.size() == 1 && tags[0] == "serve";
-  });
-  return serves != all.end() ? *serves : all[0];
+  return *std::min_element(all.begin(), all.end(), [](Message a, Message b) { return unfitness(a) < unfitness(b); });
+}
+
+// As TensorFlow's default Saver would name them.
+std::vector<StoredVariable> listed_variables(Message meta_graph) {
+  namespace at = field::variable;
+  std::vector<StoredVariable> variables;
+  for (const auto& [name, collection] : meta_graph.entries(field::meta_graph::kCollection)) {
+    if (name != "variables") continue;
+    for (const Message variable : collection.message(field::collection::kTexts).messages(field::collection::kItem)) {
+      const std::string_view tensor = variable.text(at::kName);
+      const Message slice = variable.message(at::kSlice);
+      const std::string_view key =
+          variable.has(at::kSlice) ? slice.text(at::kWholeName) : tensor.substr(0, tensor.rfind(':'));
+      const Dims offsets = slice.integers(at::kOffsets);
+      const Dims sizes = slice.integers(at::kSizes);
+      Extents extents;
+      for (size_t axis = 0; axis < std::min(offsets.size(), sizes.size()); ++axis) {
+        extents.emplace_back(offsets[axis], sizes[axis]);
+      }
+      variables.push_back({tensor, std::string(key), extents});
+    }
+  }
+  return variables;
 }
 
 }  // namespace
@@ -133,15 +160,20 @@ void Source::read_meta_graph(Message meta_graph) {
                             "assets/" + std::string(asset.text(field::asset::kFilename)));
   }
 
+  if (folder.empty() || !exists(folder + "variables/variables.index")) return;
   const Message saver = meta_graph.message(field::meta_graph::kSaver);
-  if (!saver.has(field::saver::kRestoreOp) || folder.empty() || !exists(folder + "variables/variables.index")) return;
   restore_node = saver.text(field::saver::kRestoreOp);
-  file_names.emplace_back(saver.text(field::saver::kFilenameTensor), "variables/variables");
+  if (restore_node.empty()) {
+    variables = listed_variables(meta_graph);
+  } else {
+    file_names.emplace_back(saver.text(field::saver::kFilenameTensor), "variables/variables");
+  }
 }
 
 const Signature* Source::find_signature(const std::string& name) const {
   if (name.empty() && signatures.size() == 1) return &signatures.begin()->second;
-  const auto found = signatures.find(name.empty() ? "serving_default" : name);
+  const char* usual = signatures.contains("serving_default") ? "serving_default" : "default";
+  const auto found = signatures.find(name.empty() ? usual : name);
   if (found != signatures.end()) return &found->second;
   if (name.empty()) return nullptr;
   throw Error(invalid_argument("there is no signature \"{}\"; the model has {}", name, signature_list()));

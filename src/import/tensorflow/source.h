@@ -3,6 +3,7 @@
 
 #include "import/common/message.h"
 #include "import/importer.h"
+#include "import/tensorflow/slices.h"
 
 namespace thimble::tf {
 
@@ -27,6 +28,13 @@ struct Signature {
   std::vector<Alias> outputs;
 };
 
+// Where the checkpoint has a variable.
+struct StoredVariable {
+  std::string_view tensor;
+  std::string key;
+  Extents extents;
+};
+
 struct Source {
   explicit Source(const ImportRequest& request);
 
@@ -42,6 +50,7 @@ struct Source {
   // String tensors that the loader feeds, with their values: the names of assets and of the checkpoint.
   std::vector<std::pair<std::string_view, std::string>> file_names;
   std::string_view restore_node;
+  std::vector<StoredVariable> variables;  // if there is no node to restore them, as in TensorFlow Hub's first format
   std::vector<std::string_view> init_nodes;
 
  private:

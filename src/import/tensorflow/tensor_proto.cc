@@ -83,7 +83,7 @@ DType to_dtype(TypeCode code) {
   for (const auto& [known, type] : kTypes) {
     if (code == known || code == known + kReference) return type;
   }
-  throw Refusal{code == 18 ? "the type complex128" : "TensorFlow's type " + std::to_string(code)};
+  throw Refusal{code == kComplex128Type ? "the type complex128" : "TensorFlow's type " + std::to_string(code)};
 }
 
 std::optional<Dims> read_shape(Message shape) {

@@ -6,6 +6,7 @@
 
 namespace thimble::tf {
 
+inline constexpr TypeCode kComplex128Type = 18;
 inline constexpr TypeCode kResourceType = 20;
 inline constexpr TypeCode kVariantType = 21;
 

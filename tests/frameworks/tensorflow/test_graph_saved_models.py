@@ -11,6 +11,7 @@ from support.arrays import floats
 from support.command import CommandError, run
 from support.compare import assert_matches
 from support.tf_graphs import session, tf1
+from tensorflow.core.protobuf import saved_model_pb2
 
 WORDS = np.array([b"fig", b"kiwi", b"pear"])
 
@@ -84,6 +85,44 @@ def test_a_damaged_folder_is_an_error(scorer, tmp_path, pattern, damage, message
         path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
     with pytest.raises(CommandError, match=message):
         run(copy, [WORDS])
+
+
+def test_variables_cut_into_shards_beside_one_of_an_unsupported_type(tmp_path):
+    model = tf.Module()
+    model.weights = [tf.Variable(floats(*shape)) for shape in [(30, 3), (2, 5, 20), (70,)]]
+    model.unused = tf.Variable(np.complex128(1j))
+    scale = tf.function(lambda x: [x * weight for weight in model.weights], input_signature=[tf.TensorSpec([])])
+    policy = tf.train.experimental.MaxShardSizePolicy(200)
+    tf.saved_model.save(model, tmp_path, scale, tf.saved_model.SaveOptions(experimental_sharding_callback=policy))
+    assert_matches(run(tmp_path, [np.float32(2)]), [weight.numpy() * 2 for weight in model.weights])
+
+
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_a_hub_module_has_no_saver_and_its_training_graph_first(tmp_path, use_resource):
+    builder = tf1.saved_model.Builder(str(tmp_path))
+    for tags in (["train"], []):
+        with tf.Graph().as_default() as graph, session(graph) as running:
+            x = tf1.placeholder(tf.float32, [None, 5])
+            with tf1.variable_scope("module", use_resource=use_resource):
+                weights = tf1.get_variable("weights", [5, 2], partitioner=tf1.fixed_size_partitioner(2))
+                y = x @ tf.convert_to_tensor(weights) + tf1.get_variable("bias", [2])
+            y = tf.nn.dropout(y, 0.5) if tags else y
+            signatures = {
+                name: tf1.saved_model.predict_signature_def({"x": x}, {"default": output})
+                for name, output in [("default", y), ("both", x)]
+            }
+            running.run(tf1.global_variables_initializer())
+            if tags:
+                builder.add_meta_graph_and_variables(running, tags, signatures)
+            else:
+                builder.add_meta_graph(tags, signatures)
+    builder.save()
+    saved = saved_model_pb2.SavedModel.FromString((tmp_path / "saved_model.pb").read_bytes())
+    for meta_graph in saved.meta_graphs:
+        meta_graph.ClearField("saver_def")
+    (tmp_path / "saved_model.pb").write_bytes(saved.SerializeToString())
+    loaded, x = tf.saved_model.load(tmp_path, tags=[]), floats(3, 5)
+    assert_matches(run(tmp_path, [x]), in_name_order(loaded.signatures["default"](tf.constant(x))))
 
 
 def test_a_keras_export(tmp_path, mode):

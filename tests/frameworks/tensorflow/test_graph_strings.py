@@ -1,8 +1,8 @@
 """Strings, hashes and regular expressions."""
 
 import base64
-import unicodedata
 import string
+import unicodedata
 
 import numpy as np
 import pytest
@@ -84,8 +84,9 @@ def test_unicode_letter_case(cases):
 
 
 def test_unicode_categories(cases):
-    x = cases.feed(characters(0x3400) + characters(0x110000)[::97])
-    for name in "C Cc Cf Co L Ll Lm Lo Lt Lu M Mc Me Mn N Nd Nl No P Pc Pd Pe Pf Pi Po Ps S Sc Sk Sm So Z Zs".split():
+    known = characters(0x3400) + characters(0x110000)[::97]
+    x = cases.feed(known)
+    for name in [*"CLMNPSZ", *sorted({unicodedata.category(one) for one in known})]:
         cases.expect(tf.strings.regex_full_match(x, rf"\p{{{name}}}"))
     cases.check()
 

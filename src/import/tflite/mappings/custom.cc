@@ -18,6 +18,8 @@ Values lower_tensorflow_node(Lowering& node, std::string_view node_def) {
   for (size_t index = 0; index < node.op.inputs.size(); ++index) inputs.push_back(node.plain_input(index));
   tf::FlexLowerer::Result result = context.flex->lower(node.b, node_def, inputs);
   if (result.unsupported.empty()) return std::move(result.outputs);
+  const size_t reason = result.unsupported.find(" [");
+  if (reason != std::string::npos) throw Refusal{"these inputs" + result.unsupported.substr(reason)};
   const size_t use = result.unsupported.find(" with ");
   throw Refusal{use == std::string::npos ? "" : result.unsupported.substr(use + std::strlen(" with "))};
 }
