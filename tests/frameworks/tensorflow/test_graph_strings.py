@@ -148,7 +148,7 @@ def test_hashes(cases):
         (tf.strings.to_number, "1.5x", "cannot be read as float32"),
         (tf.io.decode_base64, "a+b/", "base64"),
         (lambda x: tf.strings.substr(x, 4, 1), "abc", "past the end"),
-        (lambda x: tf.strings.regex_replace(x, r"\pL", ""), "a", r"a regular expression with \\p"),
+        (lambda x: tf.strings.regex_replace(x, r"\p{Greek}", ""), "a", r"a regular expression with \\p"),
         (lambda x: tf.strings.regex_replace(x, "(a", ""), "a", "not valid"),
     ],
 )

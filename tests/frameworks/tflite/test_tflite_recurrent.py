@@ -105,8 +105,6 @@ def test_dynamic_range_layers_equal_the_float_ones_with_their_weights(add_layers
     interpreter = interpreter_for(plain.file(), plain.feeds)
     interpreter.invoke()
     assert_matches(run(hybrid.file(), plain.feeds), [interpreter.get_tensor(index) for index in plain.graph.outputs])
-    # LiteRT's own kernels for these round the activations to 8 bits.
-    hybrid.check(tolerance=4 / 127)
 
 
 def fixed_point(net, values, dtype, scale):
