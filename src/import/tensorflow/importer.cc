@@ -25,15 +25,24 @@ std::optional<DType> suggested_type(const NodeDef& node, int32_t port) {
   return std::nullopt;
 }
 
-// For an operator that has no such attribute, such as DecodeJpeg, a node that takes the tensor first may tell.
+// For an operator that has no such attribute, a node that takes the tensor first may tell.
 DType guess_type(GraphDef& graph, Edge edge) {
   if (const std::optional<DType> own = suggested_type(graph.main()[edge.node], edge.port)) return *own;
+  if (decodes_pictures(graph.main()[edge.node])) return DType::kUInt8;
   for (const NodeDef& reader : graph.main().nodes) {
     const Message* type = reader.attr(reader.op == "Cast" ? "SrcT" : "T");
     if (type == nullptr || reader.inputs.empty() || graph.find(graph.main(), reader.inputs[0]) != edge) continue;
     return to_dtype(static_cast<TypeCode>(type->integer(field::attr::kType)));
   }
   return DType::kFloat32;
+}
+
+// Nothing if the decoder may give several frames.
+std::optional<Dims> picture_dims(const NodeDef& decoder) {
+  if (decoder.op == "DecodeGif" || decoder.op == "DecodeImage" || decoder.op == "DecodeWebP") return std::nullopt;
+  const Message* attr = decoder.attr("channels");
+  const int64_t channels = attr != nullptr ? attr->integer(field::attr::kInteger) : 0;
+  return Dims{kUnknownDim, kUnknownDim, channels > 0 ? channels : kUnknownDim};
 }
 
 class Importer {
@@ -159,6 +168,7 @@ class Importer {
     if (const Message* value = node.op == "Const" ? node.attr("value") : nullptr) {
       info.dims = read_shape(value->message(field::attr::kTensor).message(field::tensor::kShape));
     }
+    if (!info.dims && decodes_pictures(node)) info.dims = picture_dims(node);
     if (!info.dims && probed != probed_.end()) info.dims = probed->second.dims;
     if (!info.dims) info.dims = input.dims;
     return info;

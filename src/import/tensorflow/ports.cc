@@ -146,6 +146,12 @@ std::vector<Endpoint> choose_outputs(const ImportRequest& request, GraphDef& gra
 
 bool is_placeholder(const NodeDef& node) { return node.op == "Placeholder" || node.op == "PlaceholderV2"; }
 
+bool decodes_pictures(const NodeDef& node) {
+  constexpr std::string_view kDecoders[] = {"DecodeAndCropJpeg", "DecodeBmp", "DecodeGif", "DecodeImage",
+                                            "DecodeJpeg",        "DecodePng", "DecodeWebP"};
+  return std::find(std::begin(kDecoders), std::end(kDecoders), node.op) != std::end(kDecoders);
+}
+
 Endpoints choose_endpoints(const ImportRequest& request, const Source& source, GraphDef& graph) {
   const Signature* found = source.find_signature(request.signature);
   if (found == nullptr && request.outputs.empty() && !source.signatures.empty()) {

@@ -21,5 +21,7 @@ struct Endpoints {
 Endpoints choose_endpoints(const ImportRequest& request, const Source& source, GraphDef& graph);
 
 bool is_placeholder(const NodeDef& node);
+// The runtime has no codecs, so such a node's output has to be fed.
+bool decodes_pictures(const NodeDef& node);
 
 }  // namespace thimble::tf

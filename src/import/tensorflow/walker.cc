@@ -1,6 +1,7 @@
 #include "import/tensorflow/walker.h"
 
 #include "import/tensorflow/mappings.h"
+#include "import/tensorflow/ports.h"
 
 namespace thimble::tf {
 namespace {
@@ -11,12 +12,6 @@ using State = Operand::State;
 constexpr size_t kMaxWalkedNodes = 4'000'000;
 
 bool is_data(Edge edge) { return edge.port != Edge::kControl; }
-
-bool decodes_pictures(std::string_view op) {
-  constexpr std::string_view kDecoders[] = {"DecodeAndCropJpeg", "DecodeBmp", "DecodeGif", "DecodeImage",
-                                            "DecodeJpeg",        "DecodePng", "DecodeWebP"};
-  return std::find(std::begin(kDecoders), std::end(kDecoders), op) != std::end(kDecoders);
-}
 
 // clang-format off
 constexpr Mapping kControl[] = {
@@ -217,7 +212,7 @@ Operands Walker::lower_inputs(int32_t node, const Operands& given, Operand& gate
     const std::string_view function = import_.graph.has_function(op) ? op : def.functions("f")[0];
     return spread(node, call(function, inputs, gate.context, &nodes_[node].needed_ports));
   }
-  if (decodes_pictures(op)) throw Refusal{std::string(op) + " [" + way_past_decoder(def, gate) + "]"};
+  if (decodes_pictures(def)) throw Refusal{std::string(op) + " [" + way_past_decoder(def, gate) + "]"};
   if (find_mapping(op) == nullptr) throw Refusal{std::string(op)};
   if (!gate.is_live() || op == "ControlTrigger") return {};
   if (is(node, "Switch")) return lower_switch(node, inputs, gate);

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from support.arrays import floats
-from support.command import MODES, CommandError, run
+from support.command import MODES, CommandError, run, thimble
 from support.compare import assert_matches
 from support.tf_graphs import freeze, raw_op, record_operators, run_graph, tf1
 from tensorflow.python.ops import control_flow_util
@@ -158,6 +158,16 @@ def test_feeding_past_an_unsupported_operator(mode):
     assert_matches(run(graph_def.SerializeToString(), inputs, outputs, mode), run_graph(graph_def, inputs, outputs))
     with pytest.raises(CommandError, match="feed the pixels with --input DecodeJpeg:0=FILE"):
         run(graph_def.SerializeToString(), [], outputs, mode)
+
+
+def test_a_picture_file_stands_in_for_its_decoder(tmp_path):
+    pixels = np.arange(60, dtype=np.uint8).reshape(5, 4, 3)
+    (tmp_path / "picture.png").write_bytes(tf.io.encode_png(pixels).numpy())
+    with tf.Graph().as_default() as graph:
+        tf.identity(tf.io.decode_png(tf1.placeholder(tf.string, []), 3))
+    (tmp_path / "model.pb").write_bytes(graph.as_graph_def().SerializeToString())
+    thimble("run", tmp_path / "model.pb", "--input", f"DecodePng:0={tmp_path}/picture.png", "--save", tmp_path)
+    assert_matches([np.load(tmp_path / "output_0.npy")], [pixels])
 
 
 def test_operators_that_python_does_not_make():
