@@ -16,7 +16,7 @@ const std::map<std::string_view, const Mapping*>& all_mappings() {
     tables.insert(tables.end(),
                   {basic_mappings(), control_mappings(), variable_mappings(), checkpoint_mappings(), table_mappings(),
                    list_mappings(), array_mappings(), string_mappings(), character_mappings(), hashing_mappings(),
-                   sparse_mappings(), ragged_mappings(), example_mappings()});
+                   sparse_mappings(), ragged_mappings(), example_mappings(), csv_mappings()});
     std::map<std::string_view, const Mapping*> all;
     for (const Mappings table : tables) {
       for (const Mapping& mapping : table) all[mapping.name] = &mapping;

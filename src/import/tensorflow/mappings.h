@@ -18,6 +18,7 @@ Mappings hashing_mappings();
 Mappings sparse_mappings();
 Mappings ragged_mappings();
 Mappings example_mappings();
+Mappings csv_mappings();
 
 // Those of the operators that the Walker handles itself, which have no function.
 Mappings control_mappings();

@@ -22,7 +22,7 @@ constexpr Mapping kControl[] = {
     {"If", nullptr}, {"StatelessIf", nullptr}, {"Case", nullptr}, {"StatelessCase", nullptr},
     {"While", nullptr}, {"StatelessWhile", nullptr}, {"PartitionedCall", nullptr}, {"StatefulPartitionedCall", nullptr},
     {"Placeholder", nullptr}, {"PlaceholderV2", nullptr}, {"ControlTrigger", nullptr},
-    {"ToBool", nullptr}, {"_SwitchN", nullptr},
+    {"ToBool", nullptr}, {"_SwitchN", nullptr}, {"BatchFunction", nullptr},
 };
 // clang-format on
 
@@ -208,7 +208,8 @@ Operands Walker::lower_inputs(int32_t node, const Operands& given, Operand& gate
   for (const Operand& input : given) inputs.push_back(input.within(gate.context));
   if (op == "If" || op == "StatelessIf" || op == "Case" || op == "StatelessCase") return lower_case(node, inputs, gate);
   if (op == "While" || op == "StatelessWhile") return lower_while(node, inputs, gate);
-  if (op == "PartitionedCall" || op == "StatefulPartitionedCall" || import_.graph.has_function(op)) {
+  if (op == "PartitionedCall" || op == "StatefulPartitionedCall" || op == "BatchFunction" ||
+      import_.graph.has_function(op)) {
     const std::string_view function = import_.graph.has_function(op) ? op : def.functions("f")[0];
     return spread(node, call(function, inputs, gate.context, &nodes_[node].needed_ports));
   }

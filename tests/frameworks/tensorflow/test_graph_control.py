@@ -150,6 +150,16 @@ def test_functions_and_copies(cases):
     cases.check()
 
 
+def test_what_serving_graphs_are_wrapped_in(cases):
+    x, offset = cases.feed(floats(2, 3)), tf.guarantee_const(cases.feed(floats(3)))
+    add = tf.function(tf.add).get_concrete_function(tf.TensorSpec(None), tf.TensorSpec(None))
+    add.add_to_graph()
+    batching = {"num_batch_threads": 1, "max_batch_size": 2, "batch_timeout_micros": 0}
+    cases.expect(raw.BatchFunction(in_tensors=[x], captured_tensors=[offset], f=add, Tout=[x.dtype], **batching))
+    cases.expect([raw.DeviceIndex(device_names=names) for names in (["GPU", "CPU", "TPU"], ["GPU"])])
+    cases.check()
+
+
 def test_feeding_past_an_unsupported_operator(mode):
     with tf.Graph().as_default() as graph:
         pixels = tf.io.decode_jpeg(tf1.placeholder(tf.string, []))

@@ -128,6 +128,24 @@ def test_numbers(cases):
     cases.check()
 
 
+def test_csv(cases):
+    records = cases.feed([['1,2.5,"a,""b""\n",7', ",,,8"], ['"3", -1e2,"",9', '?,?,"""",0']])
+    defaults = [np.int32([4]), np.float32(0.5), ["none"], np.int64([])]
+    cases.expect(tf.io.decode_csv(records, defaults, na_value="?"))
+    cases.expect(tf.io.decode_csv(records[0, 0], defaults[1:3], select_cols=[1, 2]))
+    cases.expect(tf.io.decode_csv(cases.feed(['a"b;";1', ";x;2"]), [["c"], [""], [0.0]], ";", use_quote_delim=False))
+    cases.check()
+    for record, message in [
+        ("a", "wrong number of fields"),
+        ("a,b,c", "wrong number of fields"),
+        ("a,", "required field"),
+        ('a"b",c', "stray quote"),
+        ('a,"b', "not closed"),
+    ]:
+        with pytest.raises(CommandError, match=message):
+            cases.results(tf.io.decode_csv(cases.feed([record]), [[""], tf.constant([], tf.string)]))
+
+
 def test_hashes(cases):
     letters = (string.printable * 3).encode() + "é日".encode() * 20
     x = cases.feed([letters[:size] for size in range(200)] + [letters[-size:] for size in range(1, 400, 7)])

@@ -16,7 +16,7 @@ def masked_recurrence():
     tokens = keras.Input((None,), dtype="int32", name="x")
     words = layers.Embedding(9, 4, mask_zero=True)(tokens)
     both = layers.Bidirectional(layers.LSTM(3, return_sequences=True, dropout=0.2))(words)
-    return tokens, [both, layers.GRU(3)(both), layers.GlobalAveragePooling1D()(words)], TOKENS
+    return tokens, [both, layers.LSTM(3, go_backwards=True)(both), layers.GlobalAveragePooling1D()(words)], TOKENS
 
 
 def masked_attention():

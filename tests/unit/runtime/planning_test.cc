@@ -1,6 +1,9 @@
 // Shapes that change, between runs and within one.
 #include <doctest/doctest.h>
 
+#include <numeric>
+
+#include "import/common/lists.h"
 #include "ops/control.h"
 #include "ops/conv.h"
 #include "support/runner.h"
@@ -79,6 +82,45 @@ TEST_CASE("a loop's values may grow and trade places") {
   using Strings = std::vector<std::string>;
   check_outputs({{{1}, Strings{"a"}}, {{1}, Strings{"b"}}, integer(4)}, recipe,
                 {{{3}, Strings{"b", "a", "b"}}, {{5}, Strings{"b", "a", "b", "b", "a"}}});
+}
+
+TEST_CASE("a list that grows in a branch of a loop has one buffer") {
+  const auto recipe = [](Builder& outer, const Values& inputs) {
+    const auto on_list = [](const Builder& parent) {
+      Builder inner = parent.subgraph();
+      inner.input(DType::kString, Dims{kUnknownDim});
+      inner.input(DType::kInt32, Dims{});
+      return inner;
+    };
+    Builder condition = on_list(outer);
+    Builder body = on_list(outer);
+    Builder branch = on_list(body);
+    const Values tested = condition.graph().inputs;
+    condition.graph().outputs = {
+        condition.compare(CompareFn::kLess, lower::list_length(condition, tested[0]), tested[1])};
+    const Values old = body.graph().inputs;
+    body.graph().outputs = body.emit_many(Op::kCase, {branch.index()}, {old[1], old[0], old[1]}, {DType::kString});
+    const Value length = lower::list_length(branch, branch.graph().inputs[0]);
+    branch.graph().outputs = {
+        lower::write_list(branch, {ListPart::kSlices, 1}, branch.graph().inputs[0], length, length)};
+    const Value list =
+        outer.emit(Op::kWhile, WhileAttrs{condition.index(), body.index()}, {lower::bare_list(outer), inputs[0]});
+    return Values{lower::read_list(outer, ListPart::kSlices, DType::kInt32, list, Value::kAbsent, Value::kAbsent)[0]};
+  };
+  Runner runner(make_module({integer(0)}, recipe));
+  for (const size_t count : {1000, 3, 1000}) {
+    std::vector<double> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    CHECK(runner.run({integer(static_cast<double>(count))})[0].values() == numbers);
+  }
+  int long_lists = 0;
+  for (const Frame& frame : runner.session().frames()) {
+    for (uint32_t index = 0; index < frame.subgraph().tensors.size(); ++index) {
+      const Tensor& tensor = frame.tensor(index);
+      if (tensor.type == DType::kString && tensor.storage.capacity() >= 500 * sizeof(String)) ++long_lists;
+    }
+  }
+  CHECK(long_lists == 1);
 }
 
 TEST_CASE("a run that fails leaves variables as they were") {

@@ -1,5 +1,6 @@
 // Constants, copies and assertions.
 #include "import/common/checks.h"
+#include "import/common/shapes.h"
 #include "import/common/text.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/tensor_proto.h"
@@ -16,6 +17,12 @@ Values copy_all(Lowering& node) { return node.inputs(); }
 Values fake_param(Lowering& node) {
   const DType type = node.type("dtype");
   return {type == DType::kString ? lower::text_vector(node.b, {}) : node.b.constant(type, {0}, {})};
+}
+
+// Keras's recurrent layers once chose their cuDNN form with this.
+Values device_index(Lowering& node) {
+  const std::vector<std::string> devices = node.texts("device_names");
+  return {lower::index_scalar(node.b, std::find(devices.begin(), devices.end(), "CPU") - devices.begin())};
 }
 
 Values ensure_shape(Lowering& node) {
@@ -60,8 +67,10 @@ constexpr Mapping kMappings[] = {
     {"CheckNumericsV2", check_numerics},
     {"Const", constant},
     {"DeepCopy", copy_first},
+    {"DeviceIndex", device_index},
     {"EnsureShape", ensure_shape},
     {"FakeParam", fake_param},
+    {"GuaranteeConst", copy_first},
     {"Identity", copy_first},
     {"IdentityN", copy_all},
     {"NoOp", nothing},
