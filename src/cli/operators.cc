@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "cli/reports.h"
+#include "import/onnx/operators.h"
 #include "import/tflite/operators.h"
 
 namespace thimble::cli {
@@ -15,7 +16,8 @@ struct Format {
 };
 
 constexpr Format kFormats[] = {{"tflite", "TFLite", tflite_operators},
-                               {"tensorflow", "TensorFlow", tensorflow_operators}};
+                               {"tensorflow", "TensorFlow", tensorflow_operators},
+                               {"onnx", "ONNX", onnx_operators}};
 
 // A row for each first letter.
 void print_markdown_table(const std::vector<std::string>& names) {

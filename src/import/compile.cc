@@ -7,7 +7,9 @@
 namespace thimble {
 namespace {
 
-bool is_known_format(const ImportRequest& request) { return is_tflite(request) || is_tensorflow(request); }
+bool is_known_format(const ImportRequest& request) {
+  return is_tflite(request) || is_tensorflow(request) || is_onnx(request);
+}
 
 // Says what a file that is no model seems to be.
 Status foreign_file(std::span<const std::byte> bytes) {
@@ -20,7 +22,10 @@ Status foreign_file(std::span<const std::byte> bytes) {
       (start.starts_with("PK") && start.substr(0, 256).find("metadata.json") != std::string_view::npos)) {
     return unsupported("this is a Keras file. Save it with model.export() or convert it to .tflite");
   }
-  return invalid_model("this is not a TFLite, TensorFlow or .thimble model");
+  if (start.size() >= 8 && start.substr(4, 4) == "ORTM") {
+    return unsupported("this is in ONNX Runtime's own format. Use the .onnx file that it was made from");
+  }
+  return invalid_model("this is not a TFLite, TensorFlow, ONNX or .thimble model");
 }
 
 }  // namespace
@@ -28,6 +33,7 @@ Status foreign_file(std::span<const std::byte> bytes) {
 Imported import_model(const ImportRequest& request) {
   if (is_tflite(request)) return import_tflite(request);
   if (is_tensorflow(request)) return import_tensorflow(request);
+  if (is_onnx(request)) return import_onnx(request);
   throw Error(foreign_file(request.bytes));
 }
 

@@ -34,6 +34,8 @@ bool is_tflite(const ImportRequest& request);
 Imported import_tflite(const ImportRequest& request);
 bool is_tensorflow(const ImportRequest& request);
 Imported import_tensorflow(const ImportRequest& request);
+bool is_onnx(const ImportRequest& request);
+Imported import_onnx(const ImportRequest& request);
 
 // With whichever importer knows the format.
 Imported import_model(const ImportRequest& request);

@@ -28,15 +28,17 @@ Value l2_normalize(Builder& b, Value x, int axis, float epsilon) {
   return real / sum.apply(UnaryFn::kSqrt).max(epsilon);
 }
 
-Value local_response_normalize(Builder& b, Value x, int radius, float bias, float alpha, float beta) {
+Value local_response_normalize(Builder& b, Value x, int radius, float bias, float alpha, float beta,
+                               bool reaches_further) {
   expect(radius >= 0 && radius < (1 << 24), "a radius of {} is out of range", radius);
   const Expr real(b, dequantized(b, x));
   // With the channels as the width of an image, the sums are a pooling.
   const Value lines =
       b.reshape(real.apply(UnaryFn::kSquare), b.concat({b.ints({1, -1}), b.dim(x, -1), b.ints({1})}, 0));
+  const int after = radius + (reaches_further ? 1 : 0);
   const PoolAttrs window = {.function = PoolFn::kAverage,
-                            .width = 2 * radius + 1,
-                            .window = {.x = {.pad_before = radius, .pad_after = radius}},
+                            .width = radius + 1 + after,
+                            .window = {.x = {.pad_before = radius, .pad_after = after}},
                             .count_padding = 1};
   const Expr mean(b, b.reshape(b.emit(Op::kPool, window, {lines}), b.shape(x)));
   return real * (mean * (static_cast<double>(alpha) * window.width) + bias).apply(BinaryFn::kPower, -beta);

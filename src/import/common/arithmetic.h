@@ -13,8 +13,10 @@ Value dequantized(Builder& b, Value x);
 Value add_n(Builder& b, const Values& terms);
 // x / max(sqrt(sum(x^2)), epsilon) along the axis.
 Value l2_normalize(Builder& b, Value x, int axis, float epsilon);
-// x / (bias + alpha * s)^beta, where s sums x^2 over the channels (the last axis) within `radius`.
-Value local_response_normalize(Builder& b, Value x, int radius, float bias, float alpha, float beta);
+// x / (bias + alpha * s)^beta, where s sums x^2 over the channels (the last axis) within `radius`, and over
+// one more after them if it `reaches_further`.
+Value local_response_normalize(Builder& b, Value x, int radius, float bias, float alpha, float beta,
+                               bool reaches_further = false);
 // (x - mean) * scale / sqrt(variance + epsilon) + offset, as one multiply and one add. The four are vectors along the
 // axis; `scale` and `offset` may be absent. An axis other than -1 needs the rank.
 Value batch_normalize(Builder& b, Value x, Value scale, Value offset, Value mean, Value variance, float epsilon,

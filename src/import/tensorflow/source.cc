@@ -110,13 +110,6 @@ std::vector<StoredVariable> listed_variables(Message meta_graph) {
 
 }  // namespace
 
-MappedFile::MappedFile(const std::string& path, const std::string& shown) {
-  std::span<const std::byte> mapped;
-  check(os::map_file(path.c_str(), mapped).within("{}", shown));
-  bytes = as_text(mapped);
-  owner = std::shared_ptr<const void>(mapped.data(), [mapped](const void* /*start*/) { os::unmap_file(mapped); });
-}
-
 Source::Source(const ImportRequest& request) {
   std::string_view bytes = as_text(request.bytes);
   if (bytes.empty()) {

@@ -1,6 +1,7 @@
 // What a frozen graph or a SavedModel holds: the graph, its signatures, and how to set it up.
 #pragma once
 
+#include "import/common/mapped_file.h"
 #include "import/common/message.h"
 #include "import/importer.h"
 #include "import/tensorflow/slices.h"
@@ -8,14 +9,6 @@
 namespace thimble::tf {
 
 // A file that is mapped for as long as this, or a copy, lasts.
-struct MappedFile {
-  // Errors name it as `shown`.
-  MappedFile(const std::string& path, const std::string& shown);
-
-  std::string_view bytes;
-  std::shared_ptr<const void> owner;
-};
-
 // A signature's name for a tensor.
 struct Alias {
   std::string name;
