@@ -149,6 +149,7 @@ Status test_model(const Text& folder, const Text& name, std::span<const thimble_
   THIMBLE_TRY(choose_isa(nullptr, best));
   Text passed;
   for (uint8_t level = 0; level <= static_cast<uint8_t>(best); ++level) {
+    if (!has_isa(static_cast<Isa>(level))) continue;
     const char* isa = isa_name(static_cast<Isa>(level));
     THIMBLE_TRY(replay(model, tensors, isa, 1).within("{}", isa));
     passed.format(level == 0 ? "{}" : ", {}", {isa});

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tailoring import BUILD, Thimble, run
+from tailoring import BUILD, CHECKED_MODELS, ROOT, Thimble, run
 
 # Windows' legacy code page has none of these letters, and a careless shell line would break on the rest.
 AWKWARD_FOLDER = "模型 é's $out"
@@ -15,7 +15,7 @@ AWKWARD_FOLDER = "模型 é's $out"
 def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     run(BUILD / "bin/thimble-cross-models", cwd=folder)
-    return {path.stem: path for path in folder.iterdir()}
+    return {path.stem: path for path in [*folder.iterdir(), ROOT / "tests/models/switch_lookup_pool.pb"]}
 
 
 @pytest.fixture(scope="session")
@@ -33,14 +33,15 @@ def thimble(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tailored(thimble, models, tmp_path_factory):
-    """Gives a target's folder, tailored to all but the retrained model and checked, and the command's report."""
+    """Gives a target's folder, tailored to CHECKED_MODELS and checked, and the finished command."""
     made = {}
 
     def tailor(target):
         if target not in made:
             out = tmp_path_factory.mktemp("out") / AWKWARD_FOLDER
-            chosen = [models[name] for name in ("conv", "mixed", "mobilenet_float", "mobilenet_int8")]
-            made[target] = out, thimble.tailor(*chosen, "--target", target, "--check", "-o", out).stdout
+            done = thimble.tailor(*(models[name] for name in CHECKED_MODELS), "--target", target, "--check", "-o", out)
+            assert "refuses made-up inputs" not in done.stderr
+            made[target] = out, done
         return made[target]
 
     return tailor

@@ -14,6 +14,8 @@ BUILD = Path(os.environ.get("THIMBLE", ROOT / "build/release/bin/thimble")).reso
 IS_X86 = platform.machine() == "x86_64"
 needs_wine = pytest.mark.skipif(not IS_X86, reason="wine needs an x86-64 host")
 
+CHECKED_MODELS = ("conv", "mixed", "mobilenet_float", "mobilenet_int8", "switch_lookup_pool")
+
 # Each emulated CPU's target, and the instruction sets that it has.
 CPUS = {
     "cortex-a53": ("linux-arm64", "neon"),

@@ -13,7 +13,7 @@ WINDOWS = [pytest.param(target, marks=needs_wine) for target in ("windows-x86", 
 @cache
 def cross_build(target, *programs):
     folder = BUILD.parent / target
-    settings = ["-DCMAKE_BUILD_TYPE=Quick", f"-DCMAKE_CXX_COMPILER_LAUNCHER={shutil.which('ccache') or ''}"]
+    settings = ["-DCMAKE_BUILD_TYPE=Quick"]
     settings += [f"-D{line}" for line in (BUILD / "CMakeCache.txt").read_text().splitlines() if is_dependency(line)]
     run(
         "cmake",

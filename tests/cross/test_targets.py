@@ -4,7 +4,7 @@ import plistlib
 import re
 
 import pytest
-from tailoring import CPUS, allowed_imports, c_abi, needs_wine, qemu, run, symbols, wine
+from tailoring import CHECKED_MODELS, CPUS, allowed_imports, c_abi, needs_wine, qemu, run, symbols, wine
 
 ANDROID = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86": "Intel 80386", "x86_64": "X86-64"}
 WINDOWS = {"windows-x86": "i686", "windows-x64": "x86_64"}
@@ -13,11 +13,17 @@ WINDOWS = {"windows-x86": "i686", "windows-x64": "x86_64"}
 @pytest.mark.parametrize("cpu", CPUS)
 def test_linux_uses_just_the_instruction_sets_of_the_cpu(tailored, cpu):
     target, isas = CPUS[cpu]
-    out, report = tailored(target)
-    assert "and passed" in report
+    out, done = tailored(target)
+    assert "and passed" in done.stdout
     lines = run(*qemu(cpu), out / target / "bin/thimble-selftest").stdout.splitlines()
-    assert [line.partition(": ")[2] for line in lines[:-1]] == [f"passed ({isas})"] * 4
+    assert lines[:-1] == [f"{name}: passed ({isas})" for name in CHECKED_MODELS]
     assert symbols(out / target / "lib/libthimble.so", "--dynamic", "--defined-only") == c_abi(out)
+
+
+@pytest.mark.parametrize("target", ["linux-x86_64", "linux-arm64", "linux-armv7", "android", "ios-arm64", "windows"])
+def test_every_kernel_links_with_the_allowed_imports(thimble, tmp_path, target):
+    thimble.tailor("--all-ops", "--target", target, "-o", tmp_path)
+    assert list(tmp_path.glob(f"{target}*/lib/*thimble.*"))
 
 
 def test_the_user_can_cap_the_instruction_set(tailored):
@@ -27,8 +33,8 @@ def test_the_user_can_cap_the_instruction_set(tailored):
 
 @pytest.mark.parametrize("abi", ANDROID)
 def test_android(tailored, abi):
-    out, report = tailored("android")
-    assert report.count("only built: adb reaches no device") == len(ANDROID)
+    out, done = tailored("android")
+    assert done.stdout.count("only built: adb reaches no device") == len(ANDROID)
     library = out / f"android-{abi}/lib/libthimble.so"
     for file in (library, out / f"android-{abi}/bin/thimble-selftest"):
         headers = run("llvm-readelf-19", "--file-header", "--segments", "--dynamic", file).stdout
@@ -44,8 +50,8 @@ def test_android(tailored, abi):
     ("identifier", "platform"), [("ios-arm64", "ios"), ("ios-arm64_x86_64-simulator", "iossimulator")]
 )
 def test_ios(tailored, tmp_path, identifier, platform):
-    out, report = tailored("ios")
-    assert report.count("only built") == 2
+    out, done = tailored("ios")
+    assert done.stdout.count("only built") == 2
     listed = plistlib.loads((out / "Thimble.xcframework/Info.plist").read_bytes())["AvailableLibraries"]
     (entry,) = (entry for entry in listed if entry["LibraryIdentifier"] == identifier)
     assert ("SupportedPlatformVariant" in entry) == (platform == "iossimulator")
@@ -93,7 +99,9 @@ def test_app_container(thimble, models, tmp_path):
 
 @needs_wine
 def test_windows_selftests_pass_in_a_folder_that_the_code_page_cannot_spell(tailored):
-    assert tailored("windows")[1].count("ran under wine and passed") == 2
+    done = tailored("windows")[1]
+    assert done.stdout.count("ran under wine and passed") == len(WINDOWS)
+    assert all(f"{target}: {name}: passed" in done.stderr for target in WINDOWS for name in CHECKED_MODELS)
 
 
 @needs_wine
