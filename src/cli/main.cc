@@ -132,6 +132,8 @@ void add_tailor(CLI::App& app) {
   command.add_option("-o", options->output, "The folder to write")->type_name("DIR")->required();
   command.add_option("--toolchain", options->toolchain, "A CMake toolchain file to build with")->type_name("FILE");
   add_ports(command, *options, false);
+  add_repeated(command, "--sample", options->samples, "[NAME=]FILE",
+               "An input for the self-test, in place of a made-up one");
   command.add_flag("--all-ops", options->all_ops, "Keep every kernel");
   command.add_flag("--embed", options->embed, "Put the models inside the library");
   command.add_flag("--check", options->check, "Run the self-test wherever that is possible");

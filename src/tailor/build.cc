@@ -101,14 +101,16 @@ std::optional<Command> build_slice(const Tools& tools, const Target& target, con
   const bool is_configured = fs::exists(stamp);
   if (!is_configured) fs::remove_all(build);
   for (const auto& [file, bytes] : generated) update_file(build / "generated" / file, bytes);
-  cli::note(target.name + (is_configured ? ": linking" : ": compiling the runtime, once for this target"));
+  const bool is_sliced = target.triples.size() > 1 && tools.toolchain.empty();
+  const std::string label = target.name + (is_sliced ? " for " + triple.substr(0, triple.find('-')) : "");
+  cli::note(label + (is_configured ? ": linking" : ": compiling the runtime, once for this target"));
   if (!is_configured) {
     Command configure = {tools.cmake.string(), "-S", (cache / "source/kit").string(), "-B", build.string()};
     configure.insert(configure.end(), settings.begin(), settings.end());
-    run_step(configure, target.name, cache);
+    run_step(configure, label, cache);
     update_file(stamp, "");
   }
-  run_step({"env", "NINJA_STATUS=[%f/%t] ", tools.cmake.string(), "--build", build.string()}, target.name, cache);
+  run_step({"env", "NINJA_STATUS=[%f/%t] ", tools.cmake.string(), "--build", build.string()}, label, cache);
   fs::create_directories(folder);
   fs::copy(build / "out", folder, fs::copy_options::recursive);
   return read_emulator(build);

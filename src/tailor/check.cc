@@ -46,7 +46,7 @@ std::string check_with_qemu(const Target& target, const fs::path& root, const fs
 
 std::string check_with_wine(const Target& target, const fs::path& output) {
   if (!kCanRunWine) return only_built("wine needs an x86-64 machine");
-  if (find_program("wine").empty()) return only_built("wine is missing");
+  if (find_program("wine").empty()) return only_built("wine is missing; Debian has it in wine");
   // A prefix of our own, with no menu entries, debugger window, or offers to download Mono and Gecko.
   const fs::path prefix = cache_folder() / "wine";
   const FolderLock lock(prefix);
@@ -54,7 +54,7 @@ std::string check_with_wine(const Target& target, const fs::path& output) {
                                      "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=", "wine"},
                                     selftest(output, target));
   if (!outcome.succeeded && target.cpu == "i386" && outcome.output.find("wine32 is missing") != std::string::npos) {
-    return only_built("32-bit wine is missing");
+    return only_built("32-bit wine is missing; Debian has it in wine32:i386");
   }
   return judge(target, outcome, "under wine");
 }

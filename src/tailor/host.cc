@@ -16,6 +16,7 @@
 
 #include "base/os.h"
 #include "cli/errors.h"
+#include "cli/platform.h"
 #include "cli/print.h"
 
 namespace thimble::tailor {
@@ -83,7 +84,7 @@ fs::path cache_folder() {
 bool has_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 FolderLock::FolderLock(const fs::path& folder) {
-  fs::create_directories(folder);
+  cli::make_folder(folder.string());
   descriptor_ = open(folder.string().c_str(), O_RDONLY);
   cli::require(descriptor_ >= 0, "{}: {}", folder.string(), std::strerror(errno));
 #ifndef _WIN32

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "cli/errors.h"
+#include "cli/inputs.h"
 #include "cli/loading.h"
 #include "cli/print.h"
 #include "graph/builder.h"
@@ -58,15 +60,31 @@ Value keep(Builder& builder, DType type, std::span<const int64_t> dims, const vo
   return builder.constant(type, {dims.begin(), dims.end()}, Constant::own(std::move(strings)));
 }
 
-Values record_run(Builder& builder, const Model& model, const Guess& guess) {
+// For each of a model's inputs, its file, if it has one.
+using Samples = std::vector<std::optional<std::string>>;
+
+bool takes(const CompiledModel& compiled, const cli::Assignment& sample) {
+  size_t index = 0;
+  return !sample.name || compiled.model->find_input(sample.name->c_str(), index).ok();
+}
+
+std::vector<Tensor> make_inputs(const Model& model, const Samples& samples, const Guess& guess) {
   std::minstd_rand random;
   std::vector<Tensor> inputs(model.inputs().size());
   for (size_t index = 0; index < inputs.size(); ++index) {
     const Port& port = model.inputs()[index];
+    if (const std::optional<std::string>& path = samples[index]) {
+      inputs[index] = cli::read_input(*path, {port, model.tensor(port)}, std::nullopt, {});
+      continue;
+    }
     model.tensor(port).describe(inputs[index]);
     check(inputs[index].allocate(guess_shape(port, guess)));
     fill(inputs[index], guess, random);
   }
+  return inputs;
+}
+
+Values record_run(Builder& builder, const Model& model, const std::vector<Tensor>& inputs) {
   Owned<Session> session;
   check(Session::create(model, {sizeof(thimble_session_options), "reference", 1, nullptr}, session));
   cli::set_inputs(*session, inputs);
@@ -83,30 +101,42 @@ Values record_run(Builder& builder, const Model& model, const Guess& guess) {
   return tensors;
 }
 
-Values record_model(Builder& builder, const CompiledModel& compiled) {
+Values record_model(Builder& builder, const CompiledModel& compiled, std::vector<cli::Assignment> files) {
+  const Model& model = *compiled.model;
+  std::erase_if(files, [&](const cli::Assignment& file) { return !takes(compiled, file); });
+  const Samples samples = cli::by_input(model, files);
   std::string first_failure;
   for (const Guess& guess : kGuesses) {
     try {
-      return record_run(builder, *compiled.model, guess);
+      return record_run(builder, model, make_inputs(model, samples, guess));
     } catch (const Error& error) {
       if (first_failure.empty()) first_failure = error.what();
     }
   }
-  cli::note(cli::text("thimble: the self-test will open {} but not run it, as it refuses made-up inputs: {}",
-                      compiled.name, first_failure));
+  cli::require(files.empty(), "{} does not run on its samples: {}", compiled.name, first_failure);
+  cli::note(
+      cli::text("thimble: the self-test will open {} but not run it, as it refuses made-up inputs: {}. Give it real "
+                "ones with --sample [NAME=]FILE",
+                compiled.name, first_failure));
   return {};
 }
 
 }  // namespace
 
-Buffer record(std::span<const CompiledModel> models) {
+Buffer record(std::span<const CompiledModel> models, const std::vector<std::string>& samples) {
+  const std::vector<cli::Assignment> files = cli::parse_input_files(samples);
+  for (const cli::Assignment& file : files) {
+    cli::require(file.name || models.size() == 1, "say which input {} is for: --sample NAME=FILE", file.value);
+    cli::require(std::ranges::any_of(models, [&](const CompiledModel& compiled) { return takes(compiled, file); }),
+                 "--sample: no model has an input named \"{}\"", file.name.value_or(""));
+  }
   Module module;
   Builder builder(module);
   std::vector<std::string> names;
   Dims counts;
   Values& outputs = builder.graph().outputs;
   for (const CompiledModel& compiled : models) {
-    const Values tensors = record_model(builder, compiled);
+    const Values tensors = record_model(builder, compiled, files);
     names.push_back(compiled.name);
     counts.push_back(std::ssize(tensors));
     outputs.insert(outputs.end(), tensors.begin(), tensors.end());

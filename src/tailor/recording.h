@@ -8,7 +8,8 @@
 
 namespace thimble::tailor {
 
-// A model that runs on no input that we can make up has no tensors, and gets a warning.
-Buffer record(std::span<const CompiledModel> models);
+// Inputs that `samples` ([NAME=]FILE) leave out are made up. A model that has no sample and runs on nothing that we can
+// make up has no tensors, and gets a warning.
+Buffer record(std::span<const CompiledModel> models, const std::vector<std::string>& samples);
 
 }  // namespace thimble::tailor

@@ -93,7 +93,7 @@ void run(const Options& options) {
   const fs::path& output = staging.folder();
   write_shared_files(tools, models, output);
   cli::note("recording the reference backend's answers");
-  const Buffer recorded = record(models);
+  const Buffer recorded = record(models, options.samples);
   const std::string_view recording(reinterpret_cast<const char*>(recorded.data()), recorded.capacity());
   update_file(output / kRecording, recording);
 

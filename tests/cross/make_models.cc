@@ -5,6 +5,7 @@
 
 #include "graph/builder.h"
 #include "import/importer.h"
+#include "ops/audio.h"
 #include "ops/conv.h"
 
 namespace thimble {
@@ -58,7 +59,8 @@ class Network {
 
   // The weights keep the activations' spread from layer to layer.
   Value weighted(Op op, const AttrWords& attrs, Value x, const Dims& dims, bool has_relu6) {
-    const float bound = std::sqrt((has_relu6 ? 6.0F : 3.0F) / static_cast<float>(Shape(dims).elements() / dims[0]));
+    const int64_t fan_in = Shape(dims).elements() / dims[0];
+    const float bound = std::sqrt((has_relu6 ? 6.0F : 3.0F) / static_cast<float>(fan_in));
     if (!is_int8_) return builder_.emit(op, attrs, {x, reals(dims, -bound, bound), reals({dims[0]}, -0.1F, 0.1F)});
     Encoding weights = DType::kInt8;
     weights.scales = draw<float>({dims[0]}, bound / 140, bound / 114);
@@ -138,6 +140,14 @@ void make_mixed() {
                      builder.concat({words, words}, 0), builder.transpose(x, {1, 0})});
 }
 
+// No made-up string is a WAV file.
+void make_wav() {
+  Network net;
+  const Value file = net.input("file", {}, DType::kString);
+  net.save("wav", net.builder().emit_many(Op::kDecodeWav, encode_attrs(DecodeWavAttrs{}), {file},
+                                          {DType::kFloat32, DType::kInt32}));
+}
+
 }  // namespace
 }  // namespace thimble
 
@@ -146,6 +156,7 @@ int main() {
   thimble::make_conv_norm_relu("conv", 1);
   thimble::make_conv_norm_relu("conv_retrained", 2);
   thimble::make_mixed();
+  thimble::make_wav();
   thimble::make_mobilenet_v2("mobilenet_float", false);
   thimble::make_mobilenet_v2("mobilenet_int8", true);
 }

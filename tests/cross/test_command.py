@@ -4,10 +4,11 @@ import os
 import shutil
 import signal
 import subprocess
+import wave
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tailoring import HERE, run, snapshot
+from tailoring import HERE, ROOT, run, snapshot
 
 
 def test_missing_tools_are_named_before_any_work(thimble, models, tmp_path):
@@ -84,6 +85,24 @@ def test_the_selftest_notices_wrong_answers(thimble, models, tmp_path):
     thimble.tailor(models["conv"], "-o", tmp_path)
     shutil.copy(models["conv_retrained"], tmp_path / "models/conv.thimble")
     assert "differs from the reference" in run(tmp_path / "host/bin/thimble-selftest", status=1).stdout
+
+
+def test_a_model_that_refuses_made_up_inputs_runs_on_a_sample(thimble, models, tmp_path):
+    with wave.open(str(tmp_path / "sound.wav"), "wb") as sound:
+        sound.setparams((1, 2, 16000, 0, "NONE", ""))
+        sound.writeframes(bytes(range(200)))
+
+    def tailor(*flags, **options):
+        return thimble.tailor(models["add"], models["wav"], *flags, "--check", "-o", "out", cwd=tmp_path, **options)
+
+    assert "but only opened some models" in tailor().stdout
+    assert "wav: passed" in tailor("--sample", "file=sound.wav").stderr
+    for sample, cause in [
+        ("sound.wav", "say which input"),
+        ("fiel=sound.wav", 'no model has an input named "fiel"'),
+        (f"file={ROOT / 'README.md'}", "not a WAV file"),
+    ]:
+        assert cause in tailor("--sample", sample, status=1).stderr
 
 
 @pytest.mark.parametrize("library", ["Thimble::thimble", "Thimble::thimble-static"])

@@ -245,11 +245,11 @@ TEST_CASE("eight sessions of one model run on eight threads") {
 
   const Model shared(kDigits);
   std::array<Floats, kSessions> together;
-  std::vector<std::jthread> threads;
+  std::vector<std::thread> threads;
   for (size_t seed = 0; seed < kSessions; ++seed) {
     threads.emplace_back([&, seed] { together[seed] = answers(shared, seed); });
   }
-  threads.clear();
+  for (std::thread& thread : threads) thread.join();
   const Model alone(kDigits);
   for (size_t seed = 0; seed < kSessions; ++seed) CHECK(together[seed] == answers(alone, seed));
 }
