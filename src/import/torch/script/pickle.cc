@@ -135,11 +135,9 @@ class Reader {
 
   void extend(Kind kind, const std::vector<uint32_t>& parts) {
     Pickled& whole = values_[top()];
-    // Such as an OrderedDict, whose entries no reader needs.
-    if (whole.kind == Kind::kCall) return;
-    expect(whole.kind == kind && (kind != Kind::kDict || parts.size() % 2 == 0),
+    expect((whole.kind == kind || whole.kind == Kind::kCall) && (kind != Kind::kDict || parts.size() % 2 == 0),
            "the pickle adds items to something that cannot hold them");
-    whole.parts.insert(whole.parts.end(), parts.begin(), parts.end());
+    std::ranges::copy(parts, std::back_inserter(whole.kind == kind ? whole.parts : whole.added));
   }
 
   void push_group(Kind kind, const std::vector<uint32_t>& parts) {

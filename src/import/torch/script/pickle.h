@@ -27,6 +27,7 @@ struct Pickled {
   double real = 0;
   std::string text = {};
   std::vector<uint32_t> parts = {};
+  std::vector<uint32_t> added = {};  // to the result of a call, such as an OrderedDict's keys and values
 };
 
 // Values refer to each other by index, so they may be shared, nest to any depth and hold themselves.
@@ -35,6 +36,7 @@ class Pickle {
   explicit Pickle(std::span<const std::byte> bytes);
 
   const Pickled& root() const { return values_[root_]; }
+  const Pickled& at(uint32_t index) const { return values_.at(index); }
   // Throws if there is no such part.
   const Pickled& part(const Pickled& whole, size_t index) const;
   // The name of what a call calls, and nothing for any other value.
