@@ -66,14 +66,10 @@ void measure(Session& session, const BenchOptions& options, BenchReport& report)
 void bench_command(const BenchOptions& options) {
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);
   const std::vector<Assignment> shapes = parse_shapes(options.shapes);
-  std::vector<Assignment> all = files;
-  std::ranges::copy_if(shapes, std::back_inserter(all), [&](const Assignment& shape) {
-    return std::ranges::count(files, shape.name, &Assignment::name) == 0;
-  });
 
   BenchReport report;
   const int64_t start = os::now_nanoseconds();
-  const Model::Handle model = open_model(options.model, all);
+  const Model::Handle model = open_model(options.model, files, shapes);
   const Owned<Session> session = create_session(*model, options.session);
   report.load_ms = ms_since(start);
 

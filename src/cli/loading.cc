@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "cli/errors.h"
+#include "cli/formats/npy.h"
 #include "cli/platform.h"
 #include "cli/print.h"
 
@@ -36,6 +37,16 @@ Assignment parse_input_file(const std::string& word) {
   size_t cut = word.find('=');
   while (cut != word.rfind('=') && !path_exists(word.substr(cut + 1))) cut = word.find('=', cut + 1);
   return {word.substr(0, cut), word.substr(cut + 1)};
+}
+
+// As in "float32[1,3]" for a .npy file. Empty for any other, and for a pipe, which can be read only once.
+std::string type_and_dims(const std::string& path) {
+  const std::string bytes = is_plain_file(path) ? read_file(path) : "";
+  if (!is_npy(bytes)) return "";
+  const Tensor tensor = within(path, [&] { return read_npy(bytes); });
+  std::vector<std::string> dims;
+  for (const int64_t dim : tensor.shape) dims.push_back(std::to_string(dim));
+  return text("{}[{}]", tensor.type, joined(dims, ","));
 }
 
 }  // namespace
@@ -78,13 +89,29 @@ Model::Handle open_model(const ModelChoice& choice) {
   return model;
 }
 
-Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& inputs) {
+Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& files,
+                         const std::vector<Assignment>& shapes) {
+  std::vector<Assignment> inputs = files;
+  std::ranges::copy_if(shapes, std::back_inserter(inputs), [&](const Assignment& shape) {
+    return std::ranges::count(files, shape.name, &Assignment::name) == 0;
+  });
+  Model::Handle model;
+  if (Source(choice).is_torchscript()) {
+    std::vector<std::string> described;
+    for (const Assignment& input : inputs) {
+      const bool is_file = described.size() < files.size();
+      described.push_back(input.name.value_or("") + ':' +
+                          (is_file ? type_and_dims(input.value) : '[' + input.value + ']'));
+    }
+    check(open_with(choice, described, model));
+    return model;
+  }
+
   std::vector<std::string> names;
   for (const Assignment& input : inputs) {
     if (input.name) names.push_back(*input.name);
   }
   if (names.size() != inputs.size()) names.clear();
-  Model::Handle model;
   const Status status = open_with(choice, names, model);
   if (status.ok()) return model;
 

@@ -22,8 +22,10 @@ std::vector<Assignment> parse_input_files(const std::vector<std::string>& words)
 std::vector<Assignment> parse_shapes(const std::vector<std::string>& words);
 Shape parse_shape(std::string_view dims);
 
-// If each of `inputs` has a name, those may be any tensors of the graph.
-Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& inputs);
+// If each of the files and shapes has a name, those may be any tensors of the graph. They also tell what a TorchScript
+// file leaves unsaid: the types and dimensions of its inputs.
+Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment>& files,
+                         const std::vector<Assignment>& shapes = {});
 
 // The choice's inputs are names.
 Model::Handle open_model(const ModelChoice& choice);
@@ -49,6 +51,7 @@ class Source {
 
   std::span<const std::byte> bytes() const { return request_.bytes; }
   bool is_program() const { return looks_like_program(request_.bytes); }
+  bool is_torchscript() const { return thimble::is_torchscript(request_); }
   // The result may point into the file.
   Imported import() const;
 

@@ -74,6 +74,11 @@ bool path_exists(const std::string& path) {
   return fs::exists(native(path), ignored);
 }
 
+bool is_plain_file(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(native(path), ignored);
+}
+
 bool is_same_file(const std::string& path, const std::string& other) {
   std::error_code ignored;
   return fs::equivalent(native(path), native(other), ignored);

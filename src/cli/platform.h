@@ -12,6 +12,8 @@ namespace thimble::cli {
 std::vector<std::string> command_words(int argc, char** argv);
 
 bool path_exists(const std::string& path);
+// Not a folder, a pipe or a device.
+bool is_plain_file(const std::string& path);
 bool is_same_file(const std::string& path, const std::string& other);
 // Pipes too.
 std::string read_file(const std::string& path);

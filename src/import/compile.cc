@@ -32,6 +32,7 @@ Status foreign_file(std::span<const std::byte> bytes) {
 
 Imported import_model(const ImportRequest& request) {
   if (is_tflite(request)) return import_tflite(request);
+  if (is_torchscript(request)) return import_torchscript(request);
   if (is_tensorflow(request)) return import_tensorflow(request);
   if (is_onnx(request)) return import_onnx(request);
   throw Error(foreign_file(request.bytes));

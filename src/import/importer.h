@@ -36,6 +36,9 @@ bool is_tensorflow(const ImportRequest& request);
 Imported import_tensorflow(const ImportRequest& request);
 bool is_onnx(const ImportRequest& request);
 Imported import_onnx(const ImportRequest& request);
+// Also true of what torch.save writes, which is refused. The name of an input may end in :TYPE[DIMS].
+bool is_torchscript(const ImportRequest& request);
+Imported import_torchscript(const ImportRequest& request);
 
 // With whichever importer knows the format.
 Imported import_model(const ImportRequest& request);

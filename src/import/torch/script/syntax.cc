@@ -17,11 +17,11 @@ struct Infix {
   const char* function;
   int strength;
 };
-constexpr Infix kInfixes[] = {
-    {"is", "torch.__is__", 1}, {"==", "torch.eq", 1},       {"!=", "torch.ne", 1},       {"<", "torch.lt", 1},
-    {"<=", "torch.le", 1},     {">", "torch.gt", 1},        {">=", "torch.ge", 1},       {"+", "torch.add", 2},
-    {"-", "torch.sub", 2},     {"*", "torch.mul", 3},       {"/", "torch.div", 3},       {"//", "torch.floordiv", 3},
-    {"%", "torch.remainder", 3}};
+constexpr Infix kInfixes[] = {{"is", "torch.__is__", 1},  {"==", "torch.eq", 1}, {"!=", "torch.ne", 1},
+                              {"<", "torch.lt", 1},       {"<=", "torch.le", 1}, {">", "torch.gt", 1},
+                              {">=", "torch.ge", 1},      {"+", "torch.add", 2}, {"-", "torch.sub", 2},
+                              {"*", "torch.mul", 3},      {"/", "torch.div", 3}, {"//", "torch.floordiv", 3},
+                              {"%", "torch.remainder", 3}};
 constexpr int kSignStrength = 4;
 
 Expression wrapped(Kind kind, Expression first, std::string text = {}) {

@@ -36,7 +36,7 @@ class Tokens {
   int64_t open_brackets_ = 0;
   bool is_line_start_ = true;
   std::vector<size_t> indents_ = {0};  // the widths of the open blocks
-  size_t width_ = 0;              // of this line's indentation
+  size_t width_ = 0;                   // of this line's indentation
 };
 
 }  // namespace thimble::torch::script
