@@ -134,9 +134,10 @@ class Search {
   std::vector<Guess> variants(const std::vector<size_t>& free) const {
     std::vector<size_t> ranks(std::begin(kCommonRanks), std::end(kCommonRanks));
     // An operand is most often like the others.
-    std::ranges::stable_partition(ranks, [&](size_t rank) {
+    const auto shared = std::ranges::find_if(ranks, [&](size_t rank) {
       return rank != 0 && std::ranges::any_of(guess_, [&](const InputType& one) { return one.dims->size() == rank; });
     });
+    if (shared != ranks.end()) std::rotate(ranks.begin(), shared, shared + 1);
     std::vector<Guess> guesses;
     for (size_t shift = 0; shift < (free.size() == 2 ? ranks.size() : 1); ++shift) {
       for (size_t place = 0; place < ranks.size(); ++place) {
