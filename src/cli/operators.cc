@@ -5,6 +5,7 @@
 #include "cli/reports.h"
 #include "import/onnx/operators.h"
 #include "import/tflite/operators.h"
+#include "import/torch/aten/operators.h"
 
 namespace thimble::cli {
 namespace {
@@ -17,6 +18,7 @@ struct Format {
 
 constexpr Format kFormats[] = {{"tflite", "TFLite", tflite_operators},
                                {"tensorflow", "TensorFlow", tensorflow_operators},
+                               {"pytorch", "PyTorch", aten_operators},
                                {"onnx", "ONNX", onnx_operators}};
 
 // A row for each first letter.

@@ -25,13 +25,14 @@ Status foreign_file(std::span<const std::byte> bytes) {
   if (start.size() >= 8 && start.substr(4, 4) == "ORTM") {
     return unsupported("this is in ONNX Runtime's own format. Use the .onnx file that it was made from");
   }
-  return invalid_model("this is not a TFLite, TensorFlow, ONNX or .thimble model");
+  return invalid_model("this is not a TFLite, TensorFlow, PyTorch, ONNX or .thimble model");
 }
 
 }  // namespace
 
 Imported import_model(const ImportRequest& request) {
   if (is_tflite(request)) return import_tflite(request);
+  if (is_exported(request)) return import_exported(request);
   if (is_torchscript(request)) return import_torchscript(request);
   if (is_tensorflow(request)) return import_tensorflow(request);
   if (is_onnx(request)) return import_onnx(request);

@@ -34,6 +34,8 @@ bool is_tflite(const ImportRequest& request);
 Imported import_tflite(const ImportRequest& request);
 bool is_tensorflow(const ImportRequest& request);
 Imported import_tensorflow(const ImportRequest& request);
+bool is_exported(const ImportRequest& request);
+Imported import_exported(const ImportRequest& request);
 bool is_onnx(const ImportRequest& request);
 Imported import_onnx(const ImportRequest& request);
 // Also true of what torch.save writes, which is refused. The name of an input may end in :TYPE[DIMS].

@@ -1,6 +1,8 @@
 """Tests against the real frameworks. THIMBLE is the command to test; by default, the release build's."""
 
 import os
+from pathlib import Path
+
 
 import pytest
 from support import arrays
@@ -12,7 +14,8 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all-families", action="store_true", help="run a model of every keras.applications family")
+    parser.addoption("--all-families", action="store_true", help="run a model of every family, not just a quick few")
+    parser.addoption("--keep-models", type=Path, help="a folder in which to keep, and find again, PyTorch's networks")
 
 
 def pytest_configure(config):

@@ -107,8 +107,8 @@ Value cosine_window(const Call& c, const std::array<double, 3>& a) {
 }
 
 constexpr Mapping kMappings[] = {
-    {"arange", "end dtype?", arange},
     {"arange", "start end step? dtype?", arange},
+    {"arange", "end dtype?", arange},
     {"as_tensor", "data dtype?", as_tensor},
     {"blackman_window", "window_length periodic=1 dtype?", [](Call& c) { return cosine_window(c, {0.42, 0.5, 0.08}); }},
     {"copy", "self:t src non_blocking?", copy_into},

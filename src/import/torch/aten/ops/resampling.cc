@@ -39,23 +39,25 @@ Data sizes_of(const Call& c, const Data& given, const Data& scales) {
 }
 
 // Absent if each scale is just the ratio of the sizes, which has the faster kernels.
-Value stand_in_scales(const Call& c, const Data& sizes, const Data& scales) {
+Value stand_in_scales(const Call& c, Filter filter, const Data& sizes, const Data& scales) {
   Values each;
   bool differs = false;
   for (size_t index = 0; index < sizes.size(); ++index) {
     const Datum ratio = c.aten("div", {sizes[index], c.size(c.self(), static_cast<int>(index) + 2)});
-    const bool is_given = index < scales.size() && !scales[index].is_none() && !is_exactly(ratio, 1);
+    // PyTorch's linear filter copies an axis that keeps its size, whatever the scale.
+    const bool is_copied = filter == Filter::kLinear && is_exactly(ratio, 1);
+    const bool is_given = index < scales.size() && !scales[index].is_none() && !is_copied;
     const Datum& scale = is_given ? scales[index] : ratio;
     const bool is_whole = !ratio.is_known() && scale.is_known() && scale.as_real() == std::floor(scale.as_real());
     differs = differs || (scale != ratio && !is_whole);
-    each.push_back(c.expr(scale.value(c.scope)).to(DType::kFloat32).flat());
+    each.push_back(c.expr(scale.value(c.scope)).to(DType::kFloat64).flat());
   }
   return differs ? c.b.concat(each, 0) : Value::kAbsent;
 }
 
 Value resize(const Call& c, Filter filter, bool antialias, const Data& sizes, const Data& scales) {
   lower::Resampling how = resampling(filter, c.flag("align_corners"), antialias);
-  if (!c.flag("align_corners")) how.scales = stand_in_scales(c, sizes, scales);
+  if (!c.flag("align_corners")) how.scales = stand_in_scales(c, filter, sizes, scales);
   return lower::resize_axes(c.b, c.self(), lower::iota(2, c.b.rank(c.self())), c.vector_of(sizes), how);
 }
 

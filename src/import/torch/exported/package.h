@@ -1,0 +1,50 @@
+// A .pt2 archive: an exported program as JSON, and its tensors.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "graph/builder.h"
+#include "import/torch/archive.h"
+
+namespace thimble::torch::exported {
+
+using Json = nlohmann::json;
+
+// The JSON holds a union as an object with one key.
+struct Variant {
+  explicit Variant(const Json& json);
+  std::string_view tag;
+  const Json& value;
+};
+
+// Throws unless this is a list.
+const Json::array_t& list_of(const Json& json);
+
+// From the schema's own numbers, which are not c10's.
+int64_t c10_scalar_type(const Json& code);
+DType element_type_of(const Json& tensor);
+// A tensor's sizes or strides, with kUnknownDim for those that vary; or, as `examples`, those that it was exported
+// with.
+Dims numbers_of(const Json& list, bool examples = false);
+
+class Package {
+ public:
+  static bool is_in(const Archive& archive);
+  // The names of the programs in an archive.
+  static std::vector<std::string> programs(const Archive& archive);
+  Package(const Archive& archive, const std::string& name);
+
+  const Json& program() const { return program_; }
+  // A parameter, buffer or constant, by its name in the module.
+  Value tensor(Builder& b, const std::string& name);
+
+ private:
+  const Archive& archive_;
+  std::string name_;
+  Json program_;
+  // For each folder of tensors, their descriptions.
+  std::map<std::string, Json> descriptions_;
+  std::map<std::string, Constant> storages_;
+};
+
+}  // namespace thimble::torch::exported
