@@ -1,64 +1,99 @@
-"""Times Thimble beside its peers, having checked each one's answers. Run nothing else meanwhile."""
+"""Prepares the models, measures them, and reports."""
 
-import argparse
 import os
 import sys
-from fnmatch import fnmatch
+from argparse import Namespace
+from datetime import UTC, datetime
 from pathlib import Path
+from subprocess import CalledProcessError
 
-from bench import report
-from bench.cases import SUITE, Case
-from bench.measure import Effort, measure
+from bench import chart, machine, report, suite, thimble
+from bench.cases import Case
+from bench.convert import converted
+from bench.engine import Engine
+from bench.forks import Failure, Forks
+from bench.measure import measure
+from bench.options import parse
+from bench.peers import PEERS
+from bench.results import ModelResults, Results, Samples, Sitting
+from bench.thimble import CompiledThimble, Thimble
 
-ROOT = Path(__file__).resolve().parent.parent
-WRITE_HELP = f"unless something failed, put the tables after {report.BEGIN} in this page (default: docs/performance.md)"
-
-
-def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser("./dev bench", description=__doc__)
-    add = parser.add_argument
-    add("patterns", nargs="*", metavar="MODEL", help="part of a name, or a glob; by default the whole suite")
-    add("--models", type=Path, default=ROOT.parent / "shared" / "models", metavar="DIR", help="holds FORMAT/NAME/")
-    add("--threads", type=int, nargs="+", default=[1, 2], metavar="N", help="default: 1 2")
-    add("--rounds", type=int, default=7, help="turns that each engine takes (default: 7)")
-    add("--seconds", type=float, default=0.15, help="length of a turn (default: 0.15)")
-    add("--starts", type=int, default=3, help="fresh processes for the cold start (default: 3)")
-    add("--write", type=Path, nargs="?", const=ROOT / "docs" / "performance.md", metavar="PAGE", help=WRITE_HELP)
-    options = parser.parse_args()
-    if min(*options.threads, options.rounds, options.seconds, options.starts) <= 0:
-        parser.error("counts and times must be above zero")
-    options.names = [name for name in SUITE if any(fnmatch(name, f"*{part}*") for part in options.patterns or [""])]
-    if not options.names:
-        parser.error(f"no model matches; the suite is {', '.join(SUITE)}")
-    return options
+# A model for each engine, or why there is none.
+Conversions = dict[type[Engine], Path | Failure]
 
 
-def main(options: argparse.Namespace) -> list[str]:
-    """Returns what went wrong."""
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin in each fresh worker
-    cases = [Case.read(options.models / name) for name in options.names]
+def prepare(options: Namespace, forks: Forks) -> list[tuple[Case, Conversions]]:
+    def attempt(kind: type[Engine], case: Case) -> Path | Failure:
+        try:
+            return converted(kind, case, options.cache, forks)
+        except Failure as failure:
+            return failure
+
+    engines: list[type[Engine]] = [CompiledThimble, Thimble, *(PEERS[peer] for peer in options.peers)]
+    cases = [suite.load(name, options.models, options.cache, forks) for name in options.names]
+    return [(case, {kind: attempt(kind, case) for kind in engines}) for case in cases]
+
+
+def measure_all(options: Namespace, prepared: list[tuple[Case, Conversions]], forks: Forks) -> None:
+    """Merges each model's samples into the results file as soon as it has them."""
+    results = Results.read(options.results) if options.results.exists() else Results(machine.processor())
+    if results.processor != machine.processor():
+        raise ValueError(f"{options.results} is from another processor; remove it, or name another with --results")
+    began, peaks = datetime.now(UTC).isoformat(), machine.peaks(options.threads, options.cache)
+    sitting = results.sittings[began] = Sitting(began, options.starts, options.rounds, options.seconds, peaks)
+    results.versions[Thimble.name] = Thimble.version()
+    results.versions |= {PEERS[peer].name: PEERS[peer].version() for peer in options.peers}
+    for case, conversions in prepared:
+        print(f"Measuring {case.name}", file=sys.stderr)
+        fresh = ModelResults(case.framework, "int8" if case.is_quantized else "float")
+        model = results.models.setdefault(case.name, fresh)
+        if isinstance(conversions[CompiledThimble], Path):
+            model.cost = thimble.cost(case)
+        files = {kind: file for kind, file in conversions.items() if isinstance(file, Path)}
+        refused = {kind.name: Samples(began, str(why)) for kind, why in conversions.items() if kind not in files}
+        for threads in options.threads:
+            model.samples.setdefault(threads, {}).update(refused | measure(case, files, threads, sitting, forks))
+        results.write(options.results)
+
+
+def faults(results: Results) -> list[str]:
+    found = (
+        f"{engine}, on {name}: {own.failure or 'the answer is wrong'}"
+        for name, model in results.models.items()
+        for samples in model.samples.values()
+        for engine, own in samples.items()
+        if engine in (Thimble.name, CompiledThimble.name) and not own.is_right
+    )
+    return sorted(set(found))
+
+
+def main(options: Namespace) -> list[str]:
+    """Returns what Thimble got wrong."""
     if options.write:
         report.split_page(options.write)
-    results, faults = [], []
-    for case in cases:
-        for threads in options.threads:
-            print(f"{case.name}, threads: {threads}", file=sys.stderr)
-            starts = options.starts if threads == min(options.threads) else 1
-            try:
-                results.append(measure(case, threads, Effort(starts, options.rounds, options.seconds)))
-            except RuntimeError as error:
-                faults.append(f"{case.name}: {error}")
-    faults += [f"{result.model}: Thimble's answer is wrong" for result in results if not result.thimble_is_right]
-    if results:
-        text = report.markdown(results, Effort(options.starts, options.rounds, options.seconds))
-        print(text)
-        if options.write and not faults:
-            report.write_into(options.write, text)
-    return faults
+    if not options.report:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin in each worker
+        for folder in (options.cache, options.results.parent):
+            folder.mkdir(parents=True, exist_ok=True)
+        forks = Forks(options.cache / "log.txt")
+        prepared = prepare(options, forks)
+        if options.prepare:
+            return []
+        measure_all(options, prepared, forks)
+    results = Results.read(options.results)
+    wrong = faults(results)
+    page = options.write if not wrong else None
+    picture = (page or options.results).with_suffix(".svg")
+    chart.draw(results, picture)
+    text = report.markdown(results, picture.name)
+    print(report.failures(results), text, sep="\n\n")
+    if page:
+        report.write_into(page, text)
+    return wrong
 
 
 if __name__ == "__main__":
     try:
         sys.exit("\n".join(main(parse())) or None)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, Failure, CalledProcessError) as error:
         sys.exit(f"bench: {error}")

@@ -1,6 +1,7 @@
-"""The models to time, with their inputs and their own framework's answers."""
+"""A model to time, with its inputs and its own framework's answers."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-SUITE = (
-    "tflite/mobilenet_v2_224_int8",
-    "tflite/mobilenet_v2_224_uint8",
-    "tflite/ssd_mobilenet_v1_uint8",
-    "tflite/deeplabv3_257_float",
-    "tflite/face_detection_short_range",
-    "tflite/face_landmark",
-    "tflite/hand_landmark_lite",
-    "tflite/selfie_segmentation",
-    "tflite/resnet8_float",
-    "tflite/resnet8_int8",
-    "tflite/vww_mobilenet_int8",
-    "tflite/kws_dscnn_int8",
-    "tflite/dtln_stage1_float",
-)
+# By the model's suffix; a SavedModel is a folder with none.
+FRAMEWORKS = {".tflite": "LiteRT", ".onnx": "ONNX Runtime", ".pt2": "PyTorch", "": "TensorFlow"}
 
 
 @dataclass(frozen=True)
@@ -45,12 +33,37 @@ class Case:
 
         return Case(folder.name, folder / facts["model"], tensors("input"), tensors("output"), facts)
 
-    def accepts(self, answers: dict[str, Array]) -> bool:
-        return all(self._agrees(answers[name], expected) for name, expected in self.outputs.items())
+    def write(self) -> None:
+        """Beside the model. case.json comes last, so a folder that has it is whole."""
+        folder, facts = self.model.parent, {"model": self.model.name, **self.limits}
+        for kind, tensors in (("input", self.inputs), ("output", self.outputs)):
+            arrays: dict[str, Any] = {f"{kind}_{index}": array for index, array in enumerate(tensors.values())}
+            np.savez(folder / f"{kind}s.npz", **arrays)
+            facts[f"{kind}s"] = list(tensors)
+        (folder / "case.json").write_text(json.dumps(facts, indent=1))
+
+    @property
+    def framework(self) -> str:
+        return FRAMEWORKS[self.model.suffix]
+
+    @property
+    def is_quantized(self) -> bool:
+        return self.name.endswith("int8")
+
+    def find(self, *suffixes: str) -> Path:
+        """The model in the first of these formats that its framework saved it in."""
+        for suffix in suffixes:
+            if (path := self.model.with_suffix(suffix)).exists():
+                return path
+        raise ValueError(f"it has no converter here for {self.framework}'s models")
+
+    def accepts(self, answers: Sequence[Array]) -> bool:
+        return all(map(self._agrees, answers, self.outputs.values())) and len(answers) == len(self.outputs)
 
     def _agrees(self, answer: Array, expected: Array) -> bool:
-        if answer.shape != expected.shape:
+        if answer.squeeze().shape != expected.squeeze().shape:  # ncnn has no batch axis
             return False
+        answer = answer.reshape(expected.shape)
         is_float = expected.dtype.kind == "f"
         if self.limits.get("same_argmax") and not is_float:
             return bool(answer.argmax() == expected.argmax())

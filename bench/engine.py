@@ -2,29 +2,37 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from importlib import metadata
 from pathlib import Path
 from typing import ClassVar
 
 from bench.cases import Array, Case
 
+Run = Callable[[], object]
+
 
 class Engine(ABC):
-    """The constructor loads the runtime's library, which is not timed. It runs in a process of its own."""
+    """The constructor loads the runtime's library, which is not timed. Any exception means "cannot run this model"."""
 
     name: ClassVar[str]
+    package: ClassVar[str]  # on PyPI
+    # These are imported once, by a server that the engine's processes are forked from.
+    modules: ClassVar[tuple[str, ...]] = ()
+    converter_modules: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def version(cls) -> str:
+        return metadata.version(cls.package)
 
     @staticmethod
-    def convert(case: Case, scratch: Path) -> Path:
-        """The model in a format that this runtime reads."""
-        return case.model
+    @abstractmethod
+    def convert(case: Case, folder: Path) -> Path:
+        """The model in a format that this runtime reads, written to the folder if need be."""
 
     @abstractmethod
-    def version(self) -> str: ...
-
-    @abstractmethod
-    def open(self, model: Path, inputs: dict[str, Array], threads: int) -> Callable[[], object]:
+    def open(self, model: Path, case: Case, threads: int) -> Run:
         """Loads the model and sets its inputs. The result runs it once and does nothing else."""
 
     @abstractmethod
-    def output(self, name: str) -> Array:
-        """Of the last run."""
+    def outputs(self, case: Case) -> list[Array]:
+        """Of the last run, in the case's order."""

@@ -1,69 +1,45 @@
-"""Measures every engine on one model, side by side."""
+"""Measures engines on one model, side by side."""
 
-import tempfile
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from statistics import median
 
 from bench.cases import Case
 from bench.engine import Engine
-from bench.peers import PEERS
-from bench.thimble import CompiledThimble, Thimble
-from bench.worker import Start, Worker
-
-TIMED: tuple[type[Engine], ...] = (Thimble, *PEERS)
-# A compiled model runs the same code, so only its start is measured.
-STARTED: tuple[type[Engine], ...] = (CompiledThimble, *TIMED)
+from bench.forks import Child, Failure, Forks
+from bench.results import Samples, Sitting
+from bench.thimble import CompiledThimble
+from bench.worker import work
 
 
-@dataclass(frozen=True)
-class Effort:
-    starts: int
-    rounds: int
-    seconds: float
+def measure(
+    case: Case, models: dict[type[Engine], Path], threads: int, sitting: Sitting, forks: Forks
+) -> dict[str, Samples]:
+    samples = {kind: Samples(sitting.began) for kind in models}
 
+    def living() -> list[type[Engine]]:
+        return [kind for kind in models if not samples[kind].failure]
 
-@dataclass
-class Samples:
-    starts: list[Start] = field(default_factory=list)
-    rounds: list[float] = field(default_factory=list)
+    @contextmanager
+    def noting_failure(kind: type[Engine]) -> Iterator[Samples]:
+        try:
+            yield samples[kind]
+        except Failure as failure:
+            samples[kind].failure = str(failure)
 
-    @property
-    def is_right(self) -> bool:
-        return all(start.is_right for start in self.starts)
-
-
-@dataclass(frozen=True)
-class Result:
-    model: str
-    threads: int
-    samples: dict[type[Engine], Samples]
-
-    @property
-    def thimble_is_right(self) -> bool:
-        return self.samples[Thimble].is_right and self.samples[CompiledThimble].is_right
-
-    def latency(self, engine: type[Engine]) -> float:
-        return median(self.samples[engine].rounds)
-
-    def speed_up(self) -> float | None:
-        """The fastest right peer's latency over Thimble's."""
-        peers = [self.latency(peer) for peer in PEERS if self.samples[peer].is_right]
-        return min(peers) / self.latency(Thimble) if peers and self.thimble_is_right else None
-
-
-def measure(case: Case, threads: int, effort: Effort) -> Result:
-    samples = {engine: Samples() for engine in STARTED}
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
-        models = {engine: engine.convert(case, Path(scratch)) for engine in STARTED}
-        workers: dict[type[Engine], Worker] = {}
-        for _ in range(effort.starts):
+    workers: dict[type[Engine], Child] = {}
+    with ExitStack() as running:
+        for _ in range(sitting.starts if threads == 1 else 1):
             running.close()
-            for engine in STARTED:
-                workers[engine] = running.enter_context(closing(Worker(engine, models[engine], case, threads)))
-                samples[engine].starts.append(workers[engine].start)
-        for index in range(effort.rounds):
-            for engine in TIMED if index % 2 == 0 else reversed(TIMED):
-                samples[engine].rounds.append(workers[engine].median_milliseconds(effort.seconds))
-    return Result(case.name, threads, samples)
+            for kind in living():
+                worker = forks.fork(kind.modules, work, kind, models[kind], case, threads)
+                workers[kind] = running.enter_context(closing(worker))
+                with noting_failure(kind) as own:
+                    own.starts.append(worker.ask())
+        for index in range(sitting.rounds):
+            # A compiled model runs the same code, so only its start is measured.
+            timed = [kind for kind in living() if kind is not CompiledThimble]
+            for kind in reversed(timed) if index % 2 else timed:
+                with noting_failure(kind) as own:
+                    own.rounds.append(workers[kind].ask(sitting.seconds))
+    return {kind.name: own for kind, own in samples.items()}

@@ -1,73 +1,137 @@
 """Results as Markdown."""
 
-import platform
 import re
-from collections.abc import Iterable
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
-from bench.measure import STARTED, TIMED, Effort, Result
+from bench.peers import PEERS
+from bench.ratios import Comparison, comparisons
+from bench.results import Results, Samples
+from bench.thimble import CompiledThimble, Thimble
 
 BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
-WRONG = "†"
+WRONG, CANNOT, UNKNOWN = "†", "no", "–"
+Ratio = Callable[[Comparison], float | None]
+MEANS: dict[str, Ratio] = {
+    "The fastest peer's latency": Comparison.over_fastest,
+    "The latency of the model's own framework": Comparison.over_framework,
+}
+START_MEANS: dict[str, Ratio] = {
+    "The best peer's start, against the source file": Comparison.source_start_ratio,
+    "The best peer's start, against `.thimble`, less one steady run on both sides": Comparison.compiled_start_ratio,
+    "The leanest peer's memory, against `.thimble`, less the weights on both sides": Comparison.memory_ratio,
+}
 
 
 def _number(value: float) -> str:
-    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
+    return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def _ratio(value: float | None) -> str:
-    return "none" if value is None else f"{value:.2f}×"
+def _cell(values: Iterable[float | None], form: Callable[[float], str] = _number) -> str:
+    return " / ".join(UNKNOWN if value is None else form(value) for value in values)
 
 
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, rule, *rows))
+def _latency_cell(engine: str, row: list[Comparison]) -> str:
+    def text(comparison: Comparison) -> str:
+        own = comparison.samples.get(engine)
+        if own is None or own.failure:
+            return CANNOT if own else UNKNOWN
+        if not own.is_right:
+            return _number(own.latency) + WRONG
+        is_fastest_peer = own.latency == comparison.best_peer(lambda peer: peer.latency)
+        return f"**{_number(own.latency)}**" if is_fastest_peer else _number(own.latency)
+
+    texts = [text(comparison) for comparison in row]
+    return texts[0] if set(texts) in ({CANNOT}, {UNKNOWN}) else " / ".join(texts)
 
 
-def _latency_table(results: list[Result]) -> str:
-    rows = []
-    for threads in sorted({result.threads for result in results}):
-        group = [result for result in results if result.threads == threads]
-        for result in group:
-            times = [_number(result.latency(kind)) + ("" if result.samples[kind].is_right else WRONG) for kind in TIMED]
-            rows.append([result.model, str(threads), *times, _ratio(result.speed_up())])
-        if ratios := [ratio for result in group if (ratio := result.speed_up())]:
-            mean = f"**{_ratio(geometric_mean(ratios))}**"
-            rows.append([f"**Geometric mean of {len(ratios)}**", str(threads), *[""] * len(TIMED), mean])
-    return _table(["Model", "Threads", *(f"{kind.name} (ms)" for kind in TIMED), "Speed-up"], rows)
+def _start_cell(comparison: Comparison, figure: Callable[[Samples], float]) -> str:
+    ours = (comparison.of(kind.name, figure) for kind in (CompiledThimble, Thimble))
+    return _cell([*ours, comparison.best_peer(figure)])
 
 
-def _start_table(results: list[Result]) -> str:
-    def row(result: Result) -> list[str]:
-        starts = [result.samples[kind].starts for kind in STARTED]
-        times = [median(start.milliseconds for start in each) for each in starts]
-        memory = [median(start.added_megabytes for start in each) for each in starts]
-        return [result.model, *map(_number, times + memory)]
-
-    return _table(["Model", *(f"{kind.name} ({unit})" for unit in ("ms", "MB") for kind in STARTED)], map(row, results))
-
-
-def _processor() -> str:
-    names = re.findall(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return str(names[0]) if names else platform.machine()
+def _cells(name: str, row: list[Comparison], engines: list[str]) -> dict[str, str]:
+    return {
+        "Model": name,
+        "× fastest": _cell(map(Comparison.over_fastest, row), "{:.2f}".format),
+        "× own": _cell(map(Comparison.over_framework, row), "{:.2f}".format),
+        "% of peak": _cell(map(Comparison.share_of_peak, row), lambda share: f"{100 * share:.0f}"),
+        **{engine: _latency_cell(engine, row) for engine in engines},
+        "Start (ms)": _start_cell(row[0], lambda own: own.start),
+        "Memory (MB)": _start_cell(row[0], lambda own: own.memory),
+    }
 
 
-def markdown(results: list[Result], effort: Effort) -> str:
-    versions = ", ".join(f"{kind.name} {kind().version()}" for kind in TIMED)
-    fewest = min(result.threads for result in results)
+def _table(rows: list[dict[str, str]]) -> str:
+    lines = [list(rows[0]), ["---", *["---:"] * (len(rows[0]) - 1)], *(list(row.values()) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _means(rows: list[list[Comparison]]) -> str:
+    def mean(ratio: Ratio, column: Iterable[Comparison]) -> str:
+        known = [value for value in map(ratio, column) if value is not None]
+        return f"**{geometric_mean(known):.2f}×** ({len(known)} models)" if known else UNKNOWN
+
+    columns = list(zip(*rows, strict=True))
+    lines = [f"- {text}: {' / '.join(mean(ratio, column) for column in columns)}" for text, ratio in MEANS.items()]
+    return "\n".join(lines + [f"- {text}: {mean(ratio, columns[0])}" for text, ratio in START_MEANS.items()])
+
+
+def _setting(results: Results, threads: list[int]) -> str:
+    used = {
+        own.sitting for model in results.models.values() for each in model.samples.values() for own in each.values()
+    }
+    last = results.sittings[max(used)]
+    peaks = " and ".join(
+        f"{_cell(rates[arithmetic] for rates in last.peaks.values())} GMAC/s in {arithmetic}"
+        for arithmetic in ("float", "int8")
+    )
+    versions = ", ".join(f"{engine} {version}" for engine, version in results.versions.items())
+    merged = f" The figures are merged from {len(used)} runs; this describes the last." if len(used) > 1 else ""
+    return (
+        f"Figures with a slash are for {' / '.join(map(str, threads))} threads. {results.processor}, with a measured "
+        f"peak of {peaks}. {versions}. Latencies are medians of {last.rounds} alternating rounds of "
+        f"{last.seconds:g} s, and starts of {last.starts} fresh processes.{merged}"
+    )
+
+
+def _legend(threads: int) -> str:
+    return (
+        "× fastest and × own are Thimble's speed over that of the fastest right peer, which is in bold, and of the "
+        f"model's own framework. An engine's column is its latency in ms. `{CANNOT}`: it cannot run the "
+        f"model. {WRONG}: its answer is outside the model's limit, and counts in no ratio. The share of the peak "
+        "counts the multiplies that define the model, so a kernel that saves some can pass 100. Start is from opening "
+        "the model to its first result, and memory is the peak that this adds to the process, weights included; both "
+        f"are for Thimble from `.thimble` / Thimble from the source file / the best right peer, at threads = {threads}."
+    )
+
+
+def failures(results: Results) -> str:
+    """Why each engine cannot run what it cannot."""
+    models: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for name, model in results.models.items():
+        for samples in model.samples.values():
+            for engine, own in samples.items():
+                if own.failure:
+                    models[engine, textwrap.shorten(own.failure, 200)][name] = None
+    return "\n".join(f"{engine}, on {', '.join(names)}: {why}" for (engine, why), names in sorted(models.items()))
+
+
+def markdown(results: Results, chart: str) -> str:
+    rows = comparisons(results)
+    threads = [comparison.threads for comparison in next(iter(rows.values()))]
+    engines = [Thimble.name, *(peer.name for peer in PEERS.values() if peer.name in results.versions)]
     parts = [
-        f"{_processor()}; {versions}.",
-        f"Latency, as the median of {effort.rounds} alternating rounds of {effort.seconds:g} s each. "
-        "The speed-up is the fastest peer's time over Thimble's.",
-        _latency_table(results),
-        f"Cold start, from opening the model to its first result, and the peak memory that this adds to the process, "
-        f"weights included. Medians of {effort.starts} fresh processes with {fewest} thread{'s' * (fewest > 1)}; "
-        '"compiled" starts from a `.thimble` file.',
-        _start_table([result for result in results if result.threads == fewest]),
+        f"![Thimble's speed over that of the fastest peer, for each model]({chart})",
+        textwrap.fill(_setting(results, threads), 120, break_on_hyphens=False),
+        "As geometric means of a peer's figure over Thimble's, where both are above zero:",
+        _means(list(rows.values())),
+        _table([_cells(name, row, engines) for name, row in rows.items()]),
+        textwrap.fill(_legend(threads[0]), 120),
     ]
-    if not all(result.samples[kind].is_right for result in results for kind in TIMED):
-        parts.insert(3, f"{WRONG} A wrong answer, which counts in no ratio.")
     return "\n\n".join(parts)
 
 

@@ -1,6 +1,7 @@
 """Thimble as an Engine, through its C ABI."""
 
 import ctypes
+import json
 import os
 import subprocess
 from collections.abc import Callable
@@ -10,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from bench.cases import Array, Case
-from bench.engine import Engine
+from bench.engine import Engine, Run
+from bench.results import Cost
 
 BUILD = Path(os.environ.get("THIMBLE_BUILD", Path(__file__).parent.parent / "build" / "release"))
 
@@ -23,8 +25,29 @@ class SessionOptions(ctypes.Structure):
     _fields_ = (("struct_size", c_size_t), ("backends", c_char_p), ("threads", c_int32), ("max_isa", c_char_p))
 
 
+def _command(*arguments: object) -> str:
+    done = subprocess.run([BUILD / "bin" / "thimble", *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        raise ValueError(done.stderr.strip())
+    return done.stdout
+
+
+def cost(case: Case) -> Cost:
+    shapes = [f"--shape={name}={','.join(map(str, array.shape))}" for name, array in case.inputs.items() if array.ndim]
+    facts = json.loads(_command("inspect", case.model, "--json", *shapes))
+    return Cost(facts["macs"] if facts["fully_planned"] else None, facts["weight_bytes"] / 1e6)
+
+
 class Thimble(Engine):
     name = "Thimble"
+
+    @classmethod
+    def version(cls) -> str:
+        return str(cls()._library.thimble_version().decode())
+
+    @staticmethod
+    def convert(case: Case, folder: Path) -> Path:
+        return case.model
 
     def __init__(self) -> None:
         self._library = ctypes.CDLL(str(BUILD / "lib" / "libthimble.so"))
@@ -35,21 +58,21 @@ class Thimble(Engine):
             self._types.append(type_name.decode())
         self._model, self._session = c_void_p(), c_void_p()
 
-    def version(self) -> str:
-        return str(self._library.thimble_version().decode())
-
-    def open(self, model: Path, inputs: dict[str, Array], threads: int) -> Callable[[], object]:
+    def open(self, model: Path, case: Case, threads: int) -> Run:
         options = SessionOptions(struct_size=ctypes.sizeof(SessionOptions), threads=threads)
         self._bind("model_open", bytes(model), None, byref(self._model))()
         self._bind("session_create", self._model, byref(options), byref(self._session))()
-        self._lent = {name: np.require(array, requirements="C") for name, array in inputs.items()}
+        self._lent = {name: np.require(array, requirements="C") for name, array in case.inputs.items()}
         for name, array in self._lent.items():
             dims = (c_int64 * array.ndim)(*array.shape)
             tensor = Tensor(self._types.index(array.dtype.name), array.ndim, dims, array.ctypes.data, array.nbytes)
             self._bind("session_set_input", self._session, self._find("input", name), byref(tensor))()
         return self._bind("session_run", self._session)
 
-    def output(self, name: str) -> Array:
+    def outputs(self, case: Case) -> list[Array]:
+        return [self._output(name) for name in case.outputs]
+
+    def _output(self, name: str) -> Array:
         tensor = Tensor()
         self._bind("session_output", self._session, self._find("output", name), byref(tensor))()
         elements = np.frombuffer(ctypes.string_at(tensor.data, tensor.bytes), self._types[tensor.type])
@@ -75,9 +98,6 @@ class CompiledThimble(Thimble):
     name = "Thimble, compiled"
 
     @staticmethod
-    def convert(case: Case, scratch: Path) -> Path:
-        compiled = scratch / f"{case.name}.thimble"
-        command = [BUILD / "bin" / "thimble", "compile", case.model, "-o", compiled]
-        if (done := subprocess.run(list(map(str, command)), capture_output=True, text=True)).returncode:
-            raise RuntimeError(done.stderr.strip())
-        return compiled
+    def convert(case: Case, folder: Path) -> Path:
+        _command("compile", case.model, "-o", folder / "model.thimble")
+        return folder / "model.thimble"
