@@ -16,13 +16,34 @@ bool is_open_product(const GraphNode& node) {
   return (node.op == Op::kConv || node.op == Op::kTransposeConv) && node.attrs<ConvAttrs>().clamp.is_open();
 }
 
+// A lone scale of an image's channels, as a depthwise Conv that can take the shift after it in the same pass.
+GraphNode as_depthwise(Rewriter& rewriter, const GraphNode& node) {
+  const auto attrs = node.attrs<BinaryAttrs>();
+  const Value x = node.inputs[0];
+  const Value scales = node.inputs[1];
+  if (attrs.function != BinaryFn::kMultiply || !attrs.clamp.is_open() || !is_float_constant(rewriter, scales) ||
+      rewriter.type(x) != DType::kFloat32 || !rewriter.has_rank(x) || rewriter.rank(x) != 4) {
+    return node;
+  }
+  const int64_t channels = rewriter.static_dim(x, 3);
+  const Shape shape(*rewriter.info(scales).dims);
+  if (channels < kPanelWidth || shape.elements() != channels || shape.back() != channels || shape.rank() > 4)
+    return node;
+  const Value filter = rewriter.reshape(scales, Dims{channels, 1, 1, 1});
+  return {Op::kConv,
+          node.name,
+          encode_attrs(ConvAttrs{.groups = static_cast<int32_t>(channels)}),
+          {x, filter},
+          node.outputs};
+}
+
 // The node that makes `x`, if it has constant weights and a bias that can take more. A norm's weights are its scale.
 std::optional<GraphNode> open_product(Rewriter& rewriter, Value x) {
   const GraphNode* found = rewriter.graph().producer(x);
-  if (found == nullptr || !is_open_product(*found) || !rewriter.is_private(x) || rewriter.type(x) != DType::kFloat32) {
-    return std::nullopt;
-  }
+  if (found == nullptr || !rewriter.is_private(x) || rewriter.type(x) != DType::kFloat32) return std::nullopt;
   GraphNode node = *found;
+  if (node.op == Op::kBinary) node = as_depthwise(rewriter, node);
+  if (!is_open_product(node)) return std::nullopt;
   node.inputs.resize(std::max<size_t>(node.inputs.size(), 3), Value::kAbsent);
   if (node.inputs[1] == Value::kAbsent) {
     node.inputs[1] = rewriter.broadcast(rewriter.scalar(1), rewriter.dim(x, -1));

@@ -19,7 +19,12 @@ std::optional<GraphNode> binary_node(const Rewriter& rewriter, Value value, Bina
 }
 
 // Takes constant factors off a value, and multiplies `scale` by them.
-Value unscaled(const Rewriter& rewriter, Value value, float& scale) {
+Value unscaled(Rewriter& rewriter, Value value, float& scale) {
+  if (const std::optional<Transposed> transposed = Transposed::of(rewriter, value);
+      transposed && !Transposed::of(rewriter, transposed->source)) {
+    const Value source = unscaled(rewriter, transposed->source, scale);
+    return source == transposed->source ? value : permuted(rewriter, source, transposed->permutation);
+  }
   const std::optional<GraphNode> quotient = binary_node(rewriter, value, BinaryFn::kDivide);
   const std::optional<GraphNode> node = quotient ? quotient : binary_node(rewriter, value, BinaryFn::kMultiply);
   if (!node) return value;
@@ -53,7 +58,7 @@ std::optional<GraphNode> find_softmax(const Rewriter& rewriter, Value weights, A
   return is_plain ? softmax : std::nullopt;
 }
 
-bool is_product(const Rewriter& rewriter, Value value) {
+bool is_product(Rewriter& rewriter, Value value) {
   float scale = 1;
   return rewriter.made_by(unscaled(rewriter, value, scale), Op::kMatMul).has_value();
 }

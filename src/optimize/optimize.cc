@@ -8,7 +8,7 @@ void optimize(Module& module) {
   for (uint32_t index = 0; index < module.graphs.size(); ++index) {
     remove_dead_nodes(module.graphs[index]);
     Rewriter rewriter(module, index);
-    rewriter.apply(cancel_views);
+    for (const Rewriter::Rule rule : {drop_identity, cancel_views, unflatten_transpose}) rewriter.apply(rule);
     rewriter.apply_wide(sink_transpose);
     merge_repeats(rewriter);
     for (const Rewriter::Rule rule :

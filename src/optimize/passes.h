@@ -16,6 +16,8 @@ Values sink_transpose(Rewriter& rewriter, const GraphNode& node);
 Value sink_below_view(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed);
 Value free_transpose(Rewriter& rewriter, const GraphNode& node);
 Value absorb_transposes(Rewriter& rewriter, const GraphNode& node);
+Value unflatten_transpose(Rewriter& rewriter, const GraphNode& node);
+Value drop_identity(Rewriter& rewriter, const GraphNode& node);
 Value cancel_views(Rewriter& rewriter, const GraphNode& node);
 Value sink_squeeze(Rewriter& rewriter, const GraphNode& node);
 Value fold_padding(Rewriter& rewriter, const GraphNode& node);

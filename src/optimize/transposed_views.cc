@@ -1,4 +1,5 @@
 // Moves a transposition below a Reshape or Unsqueeze, and turns one that moves no data into a view.
+#include "graph/known_elements.h"
 #include "ops/movement.h"
 #include "optimize/passes.h"
 #include "optimize/transposed.h"
@@ -108,7 +109,34 @@ Value sink_below_unsqueeze(Rewriter& rewriter, const GraphNode& node, const Tran
   return permuted(rewriter, rewriter.unsqueeze(transposed.source, added), inverse_permutation(order));
 }
 
+// Whether a Reshape's output has, on an axis, the size that x has on another. Both count from the end.
+bool copies_dim(const Rewriter& rewriter, const GraphNode& reshape, int axis, Value x, int source_axis) {
+  const int64_t size = rewriter.static_dim(x, source_axis);
+  if (size >= 0) return rewriter.static_dim(reshape.outputs[0], axis) == size;
+  const Elements asked = known_elements(rewriter.graph(), reshape.inputs[1]);
+  if (!asked || std::ssize(*asked) < -axis) return false;
+  return asked->end()[axis].tensor == x && asked->end()[axis].axis == rewriter.rank(x) + source_axis;
+}
+
 }  // namespace
+
+// PyTorch's ONNX exporter swaps the last two axes of attention's keys with the others flattened.
+Value unflatten_transpose(Rewriter& rewriter, const GraphNode& node) {
+  const std::optional<Transposed> swap =
+      node.op == Op::kReshape ? Transposed::of(rewriter, node.inputs[0]) : std::nullopt;
+  const std::optional<GraphNode> flatten = swap ? rewriter.made_by(swap->source, Op::kReshape) : std::nullopt;
+  if (!flatten || swap->permutation != Dims{0, 2, 1}) return Value::kAbsent;
+  const Value x = flatten->inputs[0];
+  if (!rewriter.has_rank(x) || rewriter.rank(x) < 3 || !rewriter.has_rank(swap->source) ||
+      !copies_dim(rewriter, *flatten, -2, x, -2) || !copies_dim(rewriter, *flatten, -1, x, -1)) {
+    return Value::kAbsent;
+  }
+  bool is_same = rewriter.has_rank(node.outputs[0]) && rewriter.rank(node.outputs[0]) == rewriter.rank(x);
+  for (int axis = -rewriter.rank(x); is_same && axis < 0; ++axis) {
+    is_same = copies_dim(rewriter, node, axis, x, axis < -2 ? axis : -3 - axis);
+  }
+  return is_same ? rewriter.transpose(x, swapping_permutation(rewriter.rank(x), -2)) : Value::kAbsent;
+}
 
 Value sink_below_view(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {
   return (node.op == Op::kReshape ? sink_below_reshape : sink_below_unsqueeze)(rewriter, node, transposed);

@@ -133,6 +133,30 @@ TEST_CASE("channels stay last through slices, joins, shuffles and reductions") {
       });
 }
 
+TEST_CASE("slices and pads that do nothing are dropped") {
+  check_formula("Slice Squeeze", [](Builder& builder, Expr x) {
+    const Value padded = builder.emit(Op::kPad, {}, {x, builder.ints(Dims(8))});
+    const Value whole = builder.slice(builder.slice(padded, 0, 0, Builder::kEnd), 1, 0, 4);
+    return x.with(builder.slice(whole, 2, 0, 1)).at(0, 2);
+  });
+}
+
+TEST_CASE("a batch norm that follows no convolution takes one pass") {
+  check_formula("Concat Conv", [](Builder& builder, Expr x) {
+    const Value numbers = wavy({16}).as_constant(builder);
+    return (x.with(builder.concat({x, x, x, x}, 3)) * numbers + numbers).clamp(0, 6);
+  });
+}
+
+TEST_CASE("matrices that are flattened only to be transposed are not flattened") {
+  check_optimized("Transpose", [](Builder& builder, const Values& inputs) {
+    const auto dim = [&](int axis) { return builder.dim(inputs[0], axis); };
+    const Value flat = builder.reshape(inputs[0], builder.concat({builder.ints({-1}), dim(2), dim(3)}, 0));
+    return Values{
+        builder.reshape(builder.transpose(flat, {0, 2, 1}), builder.concat({dim(0), dim(1), dim(3), dim(2)}, 0))};
+  });
+}
+
 TEST_CASE("what is asked for twice is computed once") {
   check_optimized("Binary Binary", [](Builder& builder, const Values& inputs) {
     const Expr x(builder, inputs[0]);
