@@ -93,8 +93,7 @@ void add_product_of(std::span<const float> x, const Tensor& matrix, std::span<fl
   for (; first < sums.size(); ++first) add_columns<1, Weight>(x, matrix, first, sums.data());
 }
 
-// To the sums from `first` on.
-void add_product(std::span<const float> x, const Tensor& matrix, std::span<float> sums, size_t first = 0) {
+void add_product(std::span<const float> x, const Tensor& matrix, std::span<float> sums, size_t first) {
   matrix.type == DType::kFloat32 ? add_product_of<float>(x, matrix, sums, first)
                                  : add_product_of<int8_t>(x, matrix, sums, first);
 }
@@ -130,7 +129,7 @@ RecurrentAttrs attrs_of(const Node& node) {
 
 class Layer {
  public:
-  explicit Layer(const Node& node) : node_(node), attrs_(attrs_of(node)) {}
+  Layer(const Node& node, const RecurrentMath& math) : node_(node), math_(math), attrs_(attrs_of(node)) {}
 
   Status run(Pool& scratch) {
     const Shape& shape = node_.input(kRecurrentGates).shape;
@@ -163,6 +162,8 @@ class Layer {
   static void load_row(const Tensor& tensor, int64_t row, int64_t rows, std::span<float> values) {
     const bool fits = tensor.elements() == rows * std::ssize(values);
     int64_t at = row * std::ssize(values);
+    if (fits && tensor.type == DType::kFloat32)
+      return copy_bytes(values.data(), tensor.as<float>() + at, values.size_bytes());
     for (float& value : values) value = fits ? static_cast<float>(load_real(tensor, at++)) : 0;
   }
 
@@ -176,7 +177,7 @@ class Layer {
     if (is_gru(attrs_.cell)) {
       step_gru();
     } else {
-      add_product(state_, node_.input(kRecurrentWeights), gates_);
+      math_.add_product(state_, node_.input(kRecurrentWeights), gates_, 0);
       project(attrs_.cell == RecurrentCell::kSimple ? activate(gates_, attrs_.activation) : step_lstm());
     }
     requantize(state_, node_.output(1));
@@ -185,7 +186,7 @@ class Layer {
 
   std::span<float> activate(std::span<float> gate, const UnaryAttrs& activation) const {
     apply_limit(gate, attrs_.gate_limit);
-    apply_activation(gate, activation);
+    math_.activate(gate, activation);
     return gate;
   }
 
@@ -193,14 +194,14 @@ class Layer {
     const size_t size = state_.size();
     const Tensor& weights = node_.input(kRecurrentWeights);
     const bool resets_first = attrs_.cell == RecurrentCell::kGruResetFirst;
-    add_product(state_, weights, gates_.first((resets_first ? 2 : 3) * size));
+    math_.add_product(state_, weights, gates_.first((resets_first ? 2 : 3) * size), 0);
     const std::span<float> reset = activate(gates_.first(2 * size), attrs_.gate_activation).first(size);
     const std::span<float> update = gates_.subspan(size, size);
     const std::span<float> recalled = gates_.subspan(2 * size, size);
     const std::span<float> candidate = gates_.last(size);
     if (resets_first) {
       for (size_t j = 0; j < size; ++j) reset[j] *= state_[j];
-      add_product(reset, weights, gates_.first(3 * size), 2 * size);
+      math_.add_product(reset, weights, gates_.first(3 * size), 2 * size);
     }
     for (size_t j = 0; j < size; ++j) candidate[j] += recalled[j] * (resets_first ? 1 : reset[j]);
     activate(candidate, attrs_.activation);
@@ -232,7 +233,7 @@ class Layer {
 
     const std::span<float> hidden = open_gate(kOutput);
     copy_bytes(candidate.data(), cell_.data(), cell_.size_bytes());
-    apply_activation(candidate, attrs_.cell_activation);
+    math_.activate(candidate, attrs_.cell_activation);
     for (size_t j = 0; j < hidden.size(); ++j) hidden[j] *= candidate[j];
     return hidden;
   }
@@ -243,11 +244,12 @@ class Layer {
     if (attrs_.hidden_step > 0) round_to_steps(hidden, attrs_.hidden_step, INT16_MIN, INT16_MAX);
     const float* bias = vector(kRecurrentProjectionBias, 0);
     for (size_t j = 0; j < state_.size(); ++j) state_[j] = bias != nullptr ? bias[j] : 0;
-    add_product(hidden, *projection, state_);
+    math_.add_product(hidden, *projection, state_, 0);
     apply_limit(state_, attrs_.projection_limit);
   }
 
   const Node& node_;
+  const RecurrentMath& math_;
   RecurrentAttrs attrs_;
   std::span<float> gates_;
   std::span<float> state_;
@@ -306,6 +308,14 @@ Status infer_recurrent(const Node& node) {
   return {};
 }
 
-Status evaluate_recurrent(const Node& node, Workspace& workspace) { return Layer(node).run(workspace.scratch); }
+Status run_recurrent(const Node& node, const RecurrentMath& math, Pool& scratch) {
+  return Layer(node, math).run(scratch);
+}
+
+Status evaluate_recurrent(const Node& node, Workspace& workspace) {
+  const auto multiply = [](const auto&... operands) { add_product(operands...); };
+  const auto activate = [](const auto&... operands) { apply_activation(operands...); };
+  return run_recurrent(node, {multiply, activate}, workspace.scratch);
+}
 
 }  // namespace thimble

@@ -19,7 +19,9 @@
 // each step. One that has the wrong batch size is taken as zeros, so that a model which keeps them can be resized.
 #pragma once
 
+#include "base/function_ref.h"
 #include "ops/elementwise.h"
+#include "ops/op.h"
 
 namespace thimble {
 
@@ -55,5 +57,14 @@ constexpr bool is_recurrent_activation(UnaryFn function) {
   return function == UnaryFn::kTanh || function == UnaryFn::kSigmoid || function == UnaryFn::kClamp ||
          function == UnaryFn::kHardSigmoid || function == UnaryFn::kLeakyRelu;
 }
+
+// Where the time goes, for a backend that has faster forms.
+struct RecurrentMath {
+  // Adds x times the matrix's columns from `first` on to the same sums.
+  FunctionRef<void(std::span<const float> x, const Tensor& matrix, std::span<float> sums, size_t first)> add_product;
+  FunctionRef<void(std::span<float> values, const UnaryAttrs& activation)> activate;
+};
+
+Status run_recurrent(const Node& node, const RecurrentMath& math, Pool& scratch);
 
 }  // namespace thimble

@@ -37,20 +37,21 @@ struct BinaryRule {
 };
 
 // Rows of output, one after another.
-struct BinaryRows {
+struct BroadcastRows {
   struct Operand {
     const std::byte* data;
     size_t row_step;  // in elements
     bool repeats;     // one element serves the whole row
   };
-  Operand operands[2];
+  static constexpr size_t kMostOperands = 3;
+  Operand operands[kMostOperands];
   std::byte* output;
   size_t rows;
   size_t length;
 };
 
-THIMBLE_PER_ISA(binary_f32, void(const BinaryRule&, const BinaryRows&))
-THIMBLE_PER_ISA(binary_q8, void(const BinaryRule&, const BinaryRows&))
+THIMBLE_PER_ISA(binary_f32, void(const BinaryRule&, const BroadcastRows&))
+THIMBLE_PER_ISA(binary_q8, void(const BinaryRule&, const BroadcastRows&))
 
 // Along the first axis of [length, stride].
 struct SoftmaxRule {

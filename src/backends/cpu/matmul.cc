@@ -37,9 +37,14 @@ void multiply_block(const MatMulStep& state, const Node& node, Isa isa, int bloc
       node.input(0).as<float>() + strided_offset(sizes.batch, sizes.a_strides, matrix) * sizes.rows * sizes.depth;
   right.data =
       node.input(1).as<float>() + strided_offset(sizes.batch, sizes.b_strides, matrix) * sizes.columns * sizes.depth;
-  pack_panels_for(isa)(right.transposed().some_rows(columns).transposed(), scratch);
-
+  right = right.transposed().some_rows(columns).transposed();
   const auto output_step = static_cast<size_t>(sizes.columns);
+  if (sizes.rows == 1 && right.column_step == 1) {
+    float* output = node.output().as<float>() + matrix * output_step + first;
+    std::fill_n(output, columns.size(), 0.0F);
+    return add_row_product_for(isa)(left.data, right, output);
+  }
+  pack_panels_for(isa)(right, scratch);
   for (Range band = {rows.first, rows.first}; band.end < rows.end;) {
     band = {band.end, state.copies_left ? band.end + std::min(kCopiedRows, rows.end - band.end) : rows.end};
     Matrix some = left.some_rows(band);

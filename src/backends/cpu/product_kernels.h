@@ -54,6 +54,8 @@ THIMBLE_PER_ISA(interleave,
                 void(const std::byte* from, size_t plane_step, std::byte* to, size_t count, size_t element_size))
 THIMBLE_PER_ISA(pack_panels, void(const Matrix& from, float* panels))
 THIMBLE_PER_ISA(multiply_panels, void(const PanelProduct& product))
+// Adds one row times a matrix whose rows are dense.
+THIMBLE_PER_ISA(add_row_product, void(const float* row, const Matrix& matrix, float* sums))
 THIMBLE_PER_ISA(weigh_scores, void(const AttentionRows& rows))
 THIMBLE_PER_ISA(scale_rows, void(const PanelProduct& product, const float* factors))
 

@@ -8,6 +8,7 @@
 
 #include "backends/random_model.h"
 #include "ops/movement.h"
+#include "ops/recurrent.h"
 #include "support/guarded.h"
 
 namespace thimble::test {
@@ -150,6 +151,37 @@ TEST_SUITE("conformance") {
       const Value padded = builder.emit(Op::kPad, PadAttrs{model.pick({PadMode::kConstant, PadMode::kReflect})},
                                         {builder.reshape(moved, builder.shape(x)), amounts});
       return builder.concat({padded, builder.slice(padded, 2, 1, -1)}, 2);
+    });
+  }
+  TEST_CASE("masks and indices") {
+    check_random_models(60, "exact_binary", [](RandomModel& model) {
+      Builder& builder = model.builder();
+      const DType type = model.pick({DType::kFloat32, DType::kInt32, DType::kInt64});
+      const Dims dims = {model.between(1, 4), model.pick({model.channels(), 300})};
+      const auto operand = [&] {
+        const Value x =
+            model.input({model.pick<int64_t>({1, dims[0]}), model.pick<int64_t>({1, dims[1]})}, DType::kFloat32);
+        return builder.cast(builder.cast(x, DType::kInt32), type);
+      };
+      const Values x = {operand(), operand(), operand()};
+      const Value mask = builder.compare(static_cast<CompareFn>(model.between(0, 5)), x[0], x[1]);
+      const Value both =
+          builder.binary(model.pick({BinaryFn::kAnd, BinaryFn::kOr}), mask, builder.cast(x[2], DType::kBool));
+      const Value mixed = builder.binary(static_cast<BinaryFn>(model.between(0, 2)), x[2], builder.cast(mask, type));
+      return builder.select(both, x[0], mixed);
+    });
+  }
+  TEST_CASE("recurrent layers") {
+    check_random_models(30, "recurrent_f32", [](RandomModel& model) {
+      const auto cell = static_cast<RecurrentCell>(model.between(0, 4));
+      const int64_t size = model.between(1, 24);
+      const int64_t gates = size * (cell == RecurrentCell::kSimple ? 1 : cell == RecurrentCell::kCoupledLstm ? 3 : 4);
+      Values inputs;
+      for (const Dims& dims :
+           {Dims{2, 3, gates}, {size, cell >= RecurrentCell::kGru ? 3 * size : gates}, {2, size}, {2, size}}) {
+        inputs.push_back(model.builder().multiply(model.input(dims, DType::kFloat32), model.builder().scalar(0.25)));
+      }
+      return model.builder().emit_many(Op::kRecurrent, encode_attrs(RecurrentAttrs{cell}), inputs, {{}, {}, {}})[0];
     });
   }
   TEST_CASE("pooling") {

@@ -7,9 +7,9 @@ namespace {
 
 // Calls body(a, b, output, lanes) with the addresses of each vector.
 template <class Element, class Body>
-THIMBLE_INLINE void for_pairs(const BinaryRows& block, const Body& body) {
+THIMBLE_INLINE void for_pairs(const BroadcastRows& block, const Body& body) {
   constexpr hn::Rebind<Element, hn::ScalableTag<float>> kTag;
-  const BinaryRows rows = block;
+  const BroadcastRows rows = block;
   // An operand that repeats is read from here, at an index that is masked to 0.
   Element repeated[2][kLanes];
   const size_t masks[2] = {rows.operands[0].repeats ? 0 : SIZE_MAX, rows.operands[1].repeats ? 0 : SIZE_MAX};
@@ -32,7 +32,7 @@ THIMBLE_INLINE void for_pairs(const BinaryRows& block, const Body& body) {
 
 }  // namespace
 
-void binary_f32(const BinaryRule& rule, const BinaryRows& rows) {
+void binary_f32(const BinaryRule& rule, const BroadcastRows& rows) {
   const Clamper clamp(rule.bounds);
   const auto apply = [&](const auto& function) THIMBLE_LAMBDA {
     for_pairs<float>(rows, [&](const float* a, const float* b, float* to, auto lanes) THIMBLE_LAMBDA {
@@ -59,7 +59,7 @@ void binary_f32(const BinaryRule& rule, const BinaryRows& rows) {
   }
 }
 
-void binary_q8(const BinaryRule& rule, const BinaryRows& rows) {
+void binary_q8(const BinaryRule& rule, const BroadcastRows& rows) {
   const Clamper clamp(rule.bounds);
   const ByteReader a_reader(rule.codes[0]);
   const ByteReader b_reader(rule.codes[1]);

@@ -52,7 +52,31 @@ void interleave_as(const std::byte* planes, size_t step, std::byte* pixels, size
   for (at *= 3; at < 3 * count; ++at) to[at] = from[at % 3 * step + at / 3];
 }
 
+template <size_t kRows>
+THIMBLE_INLINE void add_rows(const float* factors, const float* rows, size_t step, size_t columns, float* sums) {
+  Floats splats[kRows];
+  for (size_t row = 0; row < kRows; ++row) splats[row] = splat(factors[row]);
+  for_vectors(columns, [&](size_t at, auto lanes) THIMBLE_LAMBDA {
+    Floats sum = load(kFloats, sums + at, lanes);
+    THIMBLE_UNROLL
+    for (size_t row = 0; row < kRows; ++row)
+      sum = hn::MulAdd(splats[row], load(kFloats, rows + row * step + at, lanes), sum);
+    store(kFloats, sum, sums + at, lanes);
+  });
+}
+
 }  // namespace
+
+// The matrix is read in order, a few rows at a time.
+void add_row_product(const float* row, const Matrix& matrix, float* sums) {
+  constexpr int kRows = 4;
+  int done = 0;
+  for (; done + kRows <= matrix.rows; done += kRows) {
+    add_rows<kRows>(row + done, matrix.data + done * matrix.row_step, matrix.row_step, matrix.columns, sums);
+  }
+  for (; done < matrix.rows; ++done)
+    add_rows<1>(row + done, matrix.data + done * matrix.row_step, 0, matrix.columns, sums);
+}
 
 void interleave(const std::byte* from, size_t plane_step, std::byte* to, size_t count, size_t element_size) {
   (element_size == 1 ? interleave_as<uint8_t> : interleave_as<float>)(from, plane_step, to, count);
