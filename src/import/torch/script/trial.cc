@@ -24,6 +24,8 @@ class Attempt {
   // Tells whether the Module is right: it is not if the method has state that it was not to look for.
   bool run(bool looks_for_state) {
     self_ = load_module(interpreter_);
+    // What __setstate__ does is no part of the model.
+    interpreter_.findings().operators.clear();
     held<Instance>(flow_.frame)->attributes = {{"self", self_}, {"constants", interpreter_.constants}};
     for (size_t index = 0; index < guesses_[0].size(); ++index) {
       const InputType& input = guesses_[0][index];
