@@ -59,6 +59,23 @@ def test_an_optional_output_is_empty_when_it_is_none(mode):
     assert_matches(run(saved(optional_result), flat(DOWN), mode=mode), flat(torch.zeros(0)))
 
 
+def squeezed(x: Tensor):
+    y = x.squeeze(0)
+    return y.transpose(0, -1), x[:, :1].squeeze().dim(), torch.stack([y, y], -1)
+
+
+def test_squeezing_an_open_dimension():
+    check(squeezed, UP, UP[:1])
+
+
+def along(x: Tensor, axis: int, keep: bool):
+    return x.sum(axis, keep), torch.cat([x, x], axis).softmax(axis), x.sort(0, keep)[0]
+
+
+def test_an_input_may_be_an_axis_or_a_flag():
+    check(along, (UP, 0, True), (UP, -1, False))
+
+
 def loops(x: Tensor, count: int):
     total, steps = 0.0, 0
     for index in range(count):
@@ -154,7 +171,7 @@ def dict_methods(x: Tensor):
         entries["a"] = entries["c"] - 1
     entries.setdefault("d", -x)
     removed = entries.pop("b")
-    copied = {key.upper() + "!": value * len(key) for key, value in entries.items() if key.startswith("a") or key != "d"}
+    copied = {key.upper() + "!": value * (len(key) + int(key.startswith("a"))) for key, value in entries.items()}
     return copied, removed, entries.get("z", x), "A!" in copied, len(entries), f"{1}-{'x'}" == "1-x"
 
 

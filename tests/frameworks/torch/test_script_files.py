@@ -145,11 +145,15 @@ def containers(pair: tuple[Tensor, float], box: Box, items: list[Tensor], named:
     return pair[0] * pair[1] + box.corner * box.size, torch.stack(items), named["b"] - named["a"]
 
 
+class Picks(nn.Module):
+    def forward(self, items, named):
+        return items[1] + named["a"]
+
+
 def test_containers_as_inputs():
     names = ["pair/0", "pair/1", "box/corner", "box/size", "items/0", "items/1", "named/a", "named/b"]
     check(containers, ((X, 0.5), Box(X, 3), [X, -X], {"a": X, "b": X * X}), names=names)
-    traced = trace(lambda items, named: items[1] + named["a"], ([X, X], {"a": X}))
-    check(traced, ([X, -X], {"a": X * X}))
+    check(trace(Picks(), ([X, X], {"a": X})), ([X, -X], {"a": X * X}))
 
 
 class Text(nn.Module):
@@ -170,7 +174,7 @@ def test_types_and_ranks_are_found_from_use(tmp_path):
 
 
 def test_a_traced_file_goes_by_its_example(tmp_path):
-    assert ports(trace(double, torch.ones(2, 3, dtype=torch.uint8)), tmp_path) == [("x", "uint8", [-1, -1])]
+    assert ports(trace(nn.ReLU(), torch.ones(2, 3, dtype=torch.uint8)), tmp_path) == [("input", "uint8", [-1, -1])]
 
 
 def by_rank(x: Tensor, y: Tensor):

@@ -32,7 +32,8 @@ class Empty:
 
 std::string spelled(const Expression& expression) {
   std::string text = expression.kind == Expression::Kind::kInt ? std::to_string(expression.integer) : expression.text;
-  for (const Expression& part : expression.parts) text += (&part == expression.parts.data() ? "(" : " ") + spelled(part);
+  for (const Expression& part : expression.parts)
+    text += (&part == expression.parts.data() ? "(" : " ") + spelled(part);
   return expression.parts.empty() ? text : text + ')';
 }
 

@@ -85,6 +85,9 @@ std::optional<MemoryLayout> MemoryLayout::reshaped(const std::optional<Dims>& di
     stride = times(stride, size);
     left /= size;
   }
+  // The stand-ins for open dimensions need not multiply out.
+  const auto is_one = [](int64_t size) { return size <= 1; };
+  if (left != 1 || !std::all_of(sizes_.data(), sizes_.data() + old_axis, is_one)) return std::nullopt;
   return result;
 }
 

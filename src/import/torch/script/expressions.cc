@@ -10,8 +10,9 @@ namespace {
 using Kind = Expression::Kind;
 
 // Python's functions that are operators.
-constexpr std::pair<std::string_view, const char*> kFunctions[] = {
-    {"bool", "aten.Bool"}, {"int", "aten.Int"}, {"float", "aten.Float"}, {"str", "aten.str"}, {"print", "prim.Print"}};
+constexpr std::pair<std::string_view, const char*> kFunctions[] = {{"bool", "aten.Bool"},     {"int", "aten.Int"},
+                                                                   {"float", "aten.Float"},   {"str", "aten.str"},
+                                                                   {"sorted", "aten.sorted"}, {"print", "prim.Print"}};
 
 constexpr std::pair<std::string_view, Datum::Kind> kTypes[] = {
     {"NoneType", Datum::Kind::kNone}, {"None", Datum::Kind::kNone},     {"bool", Datum::Kind::kBool},

@@ -150,7 +150,7 @@ Datum Flow::branch(const Datum& given, const Action& if_true, const Action& if_f
 Datum Flow::select(const Datum& index, int64_t first, int64_t last, const std::function<Datum(int64_t)>& action) {
   const Budget::Level level(budget_);
   if (last - first == 1) return action(first);
-  const int64_t middle = (first + last) / 2;
+  const int64_t middle = first + (last - first) / 2;
   const Value is_low = builder().compare(CompareFn::kLess, index.value(scope()), Datum::integer(middle).value(scope()));
   return branch(
       Datum::number(scope(), is_low), [&] { return select(index, first, middle, action); },

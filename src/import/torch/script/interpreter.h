@@ -38,6 +38,8 @@ class Interpreter {
 
   // The values of CONSTANTS.c0 and so on.
   Datum constants = Datum::tuple({});
+  // The model's own int arguments.
+  Data int_inputs;
 
  private:
   // statements.cc
@@ -64,6 +66,8 @@ class Interpreter {
   Datum apply(const std::string& name, const Arguments& arguments);
   Datum apply_builtin(const Builtin& builtin, const std::string& name, const Arguments& arguments);
   Datum apply_aten(const std::string& name, Arguments arguments);
+  Datum apply_with(const std::string& name, Arguments arguments, const Datum& open, const Datum& value);
+  std::optional<Datum> apply_to_each_value(const std::string& name, const Arguments& arguments);
   Datum split(const Datum& choice, const std::string& name, const Arguments& arguments);
   Datum pass_unknown(const std::string& name, const Arguments& arguments);
   bool is_defined(const std::string& name);

@@ -1,4 +1,5 @@
 // Finds what defines an operator: a Builtin, the prelude or the ATen lowering, in that order.
+#include "import/common/expression.h"
 #include "import/common/refusal.h"
 #include "import/torch/script/interpreter.h"
 
@@ -67,6 +68,8 @@ Datum replaced(Budget& budget, const Datum& within, const Datum& choice, const D
   return within.kind() == Datum::Kind::kList ? Datum::list(std::move(items)) : Datum::tuple(std::move(items));
 }
 
+bool has_rank(Flow& flow, const Datum& tensor) { return flow.builder().has_rank(tensor.value(flow.scope())); }
+
 // PyTorch gives an old file's operators the meaning that they had then.
 void upgrade(Flow& flow, int version, const std::string& name, Arguments& arguments) {
   const auto is_whole = [&](const Datum& operand) {
@@ -110,17 +113,45 @@ Datum Interpreter::pass_unknown(const std::string& name, const Arguments& argume
   return wrap(Unknown());
 }
 
+Datum Interpreter::apply_with(const std::string& name, Arguments arguments, const Datum& open, const Datum& value) {
+  const auto choose = [&](Datum& operand) { operand = replaced(flow_.budget(), operand, open, value); };
+  // A list that is to be changed in place must not be copied.
+  if (std::ranges::count(arguments.positional, open) != 0) {
+    std::ranges::replace(arguments.positional, open, value);
+  } else {
+    std::ranges::for_each(arguments.positional, choose);
+  }
+  for (auto& [keyword, operand] : arguments.keywords) choose(operand);
+  return apply(name, arguments);
+}
+
 Datum Interpreter::split(const Datum& choice, const std::string& name, const Arguments& arguments) {
-  return flow_.resolve(choice, [&](const Datum& alternative) {
-    Arguments chosen = arguments;
-    // An operand that is changed in place must stay the one that it is.
-    const auto choose = [&](Datum& value) { value = replaced(flow_.budget(), value, choice, alternative); };
-    const bool is_operand = std::ranges::count(chosen.positional, choice) != 0;
-    if (is_operand) std::ranges::replace(chosen.positional, choice, alternative);
-    if (!is_operand) std::ranges::for_each(chosen.positional, choose);
-    for (auto& [keyword, value] : chosen.keywords) choose(value);
-    return apply(name, chosen);
-  });
+  return flow_.resolve(choice,
+                       [&](const Datum& alternative) { return apply_with(name, arguments, choice, alternative); });
+}
+
+// For an operator that has refused, perhaps as it needs to know a flag, or an axis that is one of the model's inputs.
+std::optional<Datum> Interpreter::apply_to_each_value(const std::string& name, const Arguments& arguments) {
+  const Datum all = all_of(arguments);
+  for (const Datum& operand : all.items()) {
+    if (operand.kind() != Datum::Kind::kBool || operand.is_known()) continue;
+    const auto with = [&](bool flag) { return apply_with(name, arguments, operand, Datum::boolean(flag)); };
+    return flow_.branch(operand, [&] { return with(true); }, [&] { return with(false); });
+  }
+  const Datum* first = all.items().empty() ? nullptr : all.items().data();
+  if (first != nullptr && first->is_sequence() && !first->items().empty()) first = first->items().data();
+  if (first == nullptr || !first->is_tensor() || !has_rank(flow_, *first)) return std::nullopt;
+  const int64_t rank = flow_.builder().rank(first->value(flow_.scope()));
+  for (const Datum& input : int_inputs) {
+    if (replaced(flow_.budget(), all, input, {}) == all) continue;
+    const lower::Expr axis(flow_.builder(), input.value(flow_.scope()));
+    flow_.require(
+        Datum::number(flow_.scope(), (axis >= -1.0 - static_cast<double>(rank)) & (axis <= static_cast<double>(rank))),
+        full_name(name) + " can take an input only as an axis, and this one is out of range");
+    return flow_.select(input, -rank - 1, rank + 1,
+                        [&](int64_t value) { return apply_with(name, arguments, input, Datum::integer(value)); });
+  }
+  return std::nullopt;
 }
 
 Datum Interpreter::apply_builtin(const Builtin& builtin, const std::string& name, const Arguments& arguments) {
@@ -140,7 +171,17 @@ Datum Interpreter::apply_aten(const std::string& name, Arguments arguments) {
   }
   if (!has_lowering(full_name(name))) throw Refusal{full_name(name)};
   upgrade(flow_, package_.version(), name, arguments);
-  Datum result = lower_aten(flow_, full_name(name), arguments);
+  Datum result;
+  try {
+    result = lower_aten(flow_, full_name(name), arguments);
+  } catch (const Error& error) {
+    const std::optional<Datum> each = is_raised(error) ? std::nullopt : apply_to_each_value(name, arguments);
+    if (!each) throw;
+    return *each;
+  }
+  if (name == "aten.squeeze" && !has_rank(flow_, result) && has_rank(flow_, arguments.positional.at(0))) {
+    return apply("aten._squeeze_open", arguments);
+  }
   // The code goes by a rank that only a run knows.
   if (name == "aten.dim" && !result.is_known()) findings_.doubt();
   for (const Datum& target : targets_of(name, arguments)) {
@@ -199,7 +240,8 @@ Datum Interpreter::use_operator(const Expression& site, const std::string& name,
   }
   findings_.unsupported[use].emplace(node, &site);
   // Only ATen's names tell whether an operator has an effect.
-  const bool is_on_tensor = !arguments.positional.empty() && arguments.positional[0].is_tensor();
+  const bool is_on_tensor = !arguments.positional.empty() &&
+                            (arguments.positional[0].is_tensor() || held<Unknown>(arguments.positional[0]) != nullptr);
   flow_.is_derailed |= !name.starts_with("aten.") || !is_on_tensor || !targets_of(name, arguments).empty();
   return wrap(Unknown());
 }

@@ -273,11 +273,11 @@ def _layers(x, firsts, cells, layers, bidirectional, batch_first):
     torch.append(results, torch.stack(torch.slice(lasts, part, None, torch.len(firsts))))
   return results
 def quantized_lstm_cell_dynamic(x, state, input_weights, state_weights, input_bias, state_bias):
-  return ops.quantized._step(ops.quantized.linear_dynamic(x, input_weights), state, state_weights, False)
+  return ops.quantized._step(ops.quantized.linear_dynamic(x, input_weights, True), state, state_weights, True)
 def quantized_gru_cell_dynamic(x, state, input_weights, state_weights, input_bias, state_bias):
-  return ops.quantized._step(ops.quantized.linear_dynamic(x, input_weights), [state], state_weights, False)[0]
+  return ops.quantized._step(ops.quantized.linear_dynamic(x, input_weights, True), [state], state_weights, True)[0]
 def _simple_step(x, state, input_weights, state_weights):
-  return ops.quantized.linear_dynamic(x, input_weights) + ops.quantized.linear_dynamic(state, state_weights)
+  return ops.quantized.linear_dynamic(x, input_weights, True) + ops.quantized.linear_dynamic(state, state_weights, True)
 def quantized_rnn_tanh_cell_dynamic(x, state, input_weights, state_weights, input_bias, state_bias):
   return torch.tanh(ops.quantized._simple_step(x, state, input_weights, state_weights))
 def quantized_rnn_relu_cell_dynamic(x, state, input_weights, state_weights, input_bias, state_bias):

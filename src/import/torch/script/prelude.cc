@@ -149,6 +149,8 @@ def tensor(numbers, dtype=None, device=None, requires_grad=False):
     if torch.is_floating_point(made):
       made = torch.to(made, 6)
   return made
+def sum(numbers):
+  return torch.item(torch.sum(ops.thimble.stacked(numbers)))
 def as_tensor(numbers, dtype=None, device=None):
   return torch.tensor(numbers, dtype)
 )";
@@ -206,6 +208,20 @@ def tolist(tensor):
     for index in range(torch.size(tensor, 0)):
       torch.append(result, torch.tolist(torch.select(tensor, 0, index)))
   return result
+# For where an open dimension leaves the rank open: each rank is then lowered on its own.
+def _squeeze_open(tensor, dim=None):
+  rank = torch.dim(tensor)
+  for index in range(rank):
+    axis = rank - 1 - index
+    dims = dim
+    if dim is None:
+      dims = [axis]
+    if isinstance(dim, int):
+      dims = [dim]
+    if torch.count(dims, axis) + torch.count(dims, axis - rank) > 0:
+      if torch.size(tensor, axis) == 1:
+        tensor = torch.select(tensor, axis, 0)
+  return tensor
 def _unwrap_optional(value):
   if value is None:
     ops.prim.RaiseException("the optional value is None")

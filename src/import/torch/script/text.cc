@@ -29,10 +29,12 @@ class Writer {
     const Message* message = held<Message>(datum);
     write_text(message != nullptr ? std::string_view(message->text) : "?");
     is_whole_ = false;
+    has_unknown_ |= held<Unknown>(datum) != nullptr;
   }
 
   Datum result() const {
     if (is_whole_) return Datum::string(stream_.str());
+    if (has_unknown_) return wrap(Unknown());
     Message message;
     message.text = stream_.str();
     return wrap(std::move(message));
@@ -59,6 +61,7 @@ class Writer {
   Budget& budget_;
   std::ostringstream stream_;
   bool is_whole_ = true;
+  bool has_unknown_ = false;
 };
 
 Datum concatenate(Flow& flow, const Data& arguments) {

@@ -60,7 +60,8 @@ void suggest_dims(const Graph& graph, Value input, PortSpec& port) {
   // A picture is fitted to the declared channels.
   for (const size_t axis : {dims.size() - 3, dims.size() - 1}) {
     const int64_t channels = (*port.usual_dims)[axis];
-    if (port.is_resizable || (channels != 3 && (channels != 1 || dims.size() == 3))) continue;
+    if (port.is_resizable || !(dims.size() == 4 ? channels == 1 || channels == 3 : channels == 3 && axis == 0))
+      continue;
     dims[axis] = channels;
     port.is_resizable = true;
   }
