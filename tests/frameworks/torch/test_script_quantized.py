@@ -120,6 +120,25 @@ def test_conv3d(engine):
     check(freeze(trace(converted(model, 2 * x.abs().max() * x.sign()), x)), x.clamp(max=0), steps=1)
 
 
+class EachConvolution(nn.Module):
+    """A model's convolutions side by side, with the inputs that they have within it."""
+
+    def __init__(self, model, x):
+        super().__init__()
+        self.layers = nn.ModuleList(one for one in model.modules() if isinstance(one, torch.ao.nn.quantized.Conv2d))
+        taken = {}
+        hooks = [one.register_forward_pre_hook(lambda one, given: taken.update({one: given[0]})) for one in self.layers]
+        model(x)
+        for hook in hooks:
+            hook.remove()
+        self.inputs = [taken[layer].dequantize() for layer in self.layers]
+        self.encodings = [(taken[layer].q_scale(), taken[layer].q_zero_point(), torch.quint8) for layer in self.layers]
+
+    def forward(self, inputs):
+        parts = zip(self.layers, inputs, self.encodings, strict=True)
+        return tuple(layer(torch.quantize_per_tensor(x, *encoding)) for layer, x, encoding in parts)
+
+
 def test_mobilenet_v2(engine, tmp_path):
     engine("qnnpack")
     model = torchvision.models.quantization.mobilenet_v2(width_mult=0.5, num_classes=100)
@@ -130,7 +149,8 @@ def test_mobilenet_v2(engine, tmp_path):
     quietly(model.eval().fuse_model)()
     unquantized = answer(model, (x,))[0]
     model = converted(model, x)
-    check(trace(nn.Sequential(model.quant, *model.features[:3]), x), x, steps=1)
+    layers = EachConvolution(model, x[:1])
+    check(trace(layers, (layers.inputs,)), (layers.inputs,), steps=1, modes=[Mode()])
 
     # One step's difference grows through 53 layers, so the measure is how far quantization itself moves the answer.
     want = answer(model, (x,))[0]

@@ -20,6 +20,12 @@ constexpr uint64_t kSmallModelStatements = 300;
 
 // Nothing else tells that these hold integers if the code only converts or compares them.
 constexpr std::string_view kIntegerNames[] = {"ids", "tokens", "attention_mask", "lengths", "indices"};
+// nn.Transformer also takes these with an axis for the heads, which few callers give.
+constexpr std::string_view kMatrixNames[] = {"attn_mask", "src_mask", "tgt_mask", "memory_mask"};
+
+bool is_named(const Input& input, std::span<const std::string_view> endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return input.names[0].ends_with(ending); });
+}
 
 bool is_rank_open(const Input& input) {
   return input.kind == Input::Kind::kTensor && !input.stated.dims && !input.traced.dims;
@@ -37,8 +43,7 @@ std::vector<DType> types_for(const Input& input) {
   if (stated == DType::kInt32) return {*stated, DType::kInt64};
   if (stated || input.traced.type) return {stated ? *stated : *input.traced.type};
   std::vector types = {DType::kFloat32, DType::kInt64, DType::kBool, DType::kFloat16, DType::kFloat64};
-  const auto ends_name = [&](std::string_view word) { return input.names[0].ends_with(word); };
-  if (std::ranges::any_of(kIntegerNames, ends_name)) std::swap(types[0], types[1]);
+  if (is_named(input, kIntegerNames)) std::swap(types[0], types[1]);
   return types;
 }
 
@@ -46,6 +51,7 @@ std::vector<Dims> dims_for(const Input& input) {
   if (input.stated.dims) return {*input.stated.dims};
   if (input.kind != Input::Kind::kTensor) return {Dims(input.kind == Input::Kind::kNumbers ? 1 : 0, kUnknownDim)};
   if (input.traced.dims) return {Dims(input.traced.dims->size(), kUnknownDim), *input.traced.dims};
+  if (is_named(input, kMatrixNames)) return {Dims(2, kUnknownDim), Dims(3, kUnknownDim), Dims(4, kUnknownDim)};
   std::vector<Dims> choices;
   for (size_t rank = kAnyRank + 1; rank-- > 0;) choices.emplace_back(rank, kUnknownDim);
   return choices;
@@ -98,7 +104,7 @@ class Search {
       Guess all = guess_;
       for (size_t index = 0; index < inputs_.size(); ++index) {
         const std::vector<Dims> dims = dims_for(inputs_[index]);
-        if (choice < dims.size()) all[index].dims = dims[choice];
+        if (choice < dims.size() && !is_named(inputs_[index], kMatrixNames)) all[index].dims = dims[choice];
       }
       if (consider(all)) return true;
     }
