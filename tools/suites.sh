@@ -24,7 +24,7 @@ suite_models() {
 }
 
 suite_frameworks() {
-  build release thimble-cli
+  build release thimble-cli thimble-shared
   need_venv frameworks
   THIMBLE=$PWD/$THIMBLE build/venv/frameworks/bin/pytest tests/frameworks
 }

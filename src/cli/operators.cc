@@ -6,6 +6,7 @@
 #include "import/onnx/operators.h"
 #include "import/tflite/operators.h"
 #include "import/torch/aten/operators.h"
+#include "import/torch/script/packed_operators.h"
 
 namespace thimble::cli {
 namespace {
@@ -19,6 +20,7 @@ struct Format {
 constexpr Format kFormats[] = {{"tflite", "TFLite", tflite_operators},
                                {"tensorflow", "TensorFlow", tensorflow_operators},
                                {"pytorch", "PyTorch", aten_operators},
+                               {"torchscript", "TorchScript, beside those of PyTorch", torch::script::packed_operators},
                                {"onnx", "ONNX", onnx_operators}};
 
 // A row for each first letter.

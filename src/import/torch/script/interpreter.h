@@ -38,8 +38,8 @@ class Interpreter {
 
   // The values of CONSTANTS.c0 and so on.
   Datum constants = Datum::tuple({});
-  // The model's own int arguments.
-  Data int_inputs;
+  // Ints that are not known and may serve as axes: the model's own arguments, ranks, and what is added to them.
+  Data axes;
 
  private:
   // statements.cc

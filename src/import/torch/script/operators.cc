@@ -130,7 +130,7 @@ Datum Interpreter::split(const Datum& choice, const std::string& name, const Arg
                        [&](const Datum& alternative) { return apply_with(name, arguments, choice, alternative); });
 }
 
-// For an operator that has refused, perhaps as it needs to know a flag, or an axis that is one of the model's inputs.
+// For an operator that has refused, perhaps as it needs to know a flag, or an axis.
 std::optional<Datum> Interpreter::apply_to_each_value(const std::string& name, const Arguments& arguments) {
   const Datum all = all_of(arguments);
   for (const Datum& operand : all.items()) {
@@ -142,7 +142,7 @@ std::optional<Datum> Interpreter::apply_to_each_value(const std::string& name, c
   if (first != nullptr && first->is_sequence() && !first->items().empty()) first = first->items().data();
   if (first == nullptr || !first->is_tensor() || !has_rank(flow_, *first)) return std::nullopt;
   const int64_t rank = flow_.builder().rank(first->value(flow_.scope()));
-  for (const Datum& input : int_inputs) {
+  for (const Datum& input : axes) {
     if (replaced(flow_.budget(), all, input, {}) == all) continue;
     const lower::Expr axis(flow_.builder(), input.value(flow_.scope()));
     flow_.require(
@@ -225,7 +225,12 @@ Datum Interpreter::use_operator(const Expression& site, const std::string& name,
   flow_.builder().set_name(node);
   std::string use;
   try {
-    return apply(name, arguments);
+    Datum result = apply(name, arguments);
+    const bool is_shifted = (name == "aten.add" || name == "aten.sub") &&
+                            std::ranges::find_first_of(arguments.positional, axes) != arguments.positional.end();
+    if (!result.is_known() && result.kind() == Datum::Kind::kInt && (name == "aten.dim" || is_shifted))
+      axes.push_back(result);
+    return result;
   } catch (const Refusal& refusal) {
     use = refusal.use;
     findings_.lacks_operator = true;

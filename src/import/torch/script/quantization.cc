@@ -3,6 +3,8 @@
 #include "import/common/channels_first.h"
 #include "import/torch/aten/types.h"
 #include "import/torch/script/builtins.h"
+#include "import/torch/script/packed_operators.h"
+#include "import/torch/script/prelude.h"
 #include "ops/conv.h"
 
 namespace thimble::torch::script {
@@ -198,6 +200,22 @@ constexpr Builtin kBuiltins[] = {
 }  // namespace
 
 std::span<const Builtin> quantization_builtins() { return kBuiltins; }
+
+std::vector<std::string> packed_operators() {
+  std::vector<std::string> names;
+  for (const auto& [synonym, meaning] : kSynonyms) names.push_back("quantized::" + std::string(synonym));
+  for (const Builtin& builtin : kBuiltins) {
+    if (builtin.name.starts_with("aten.")) names.emplace_back(builtin.name.substr(builtin.name.find('.') + 1));
+  }
+  for (const std::string space : {"quantized", "prepacked"}) {
+    for (const auto& [name, function] : parse_source(prelude(space)).functions) {
+      const bool is_helper = name.starts_with('_') || name == "conv_prepack" || name == "conv_transpose_prepack";
+      if (!is_helper) names.push_back(space + "::" + name);
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
 
 QuantizedName plain_quantized_name(std::string name) {
   constexpr std::string_view kRelu = "_relu";

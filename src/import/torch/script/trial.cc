@@ -117,8 +117,8 @@ class Attempt {
   Data call_method(const Guess& guess) {
     Data values;
     for (size_t index = 0; index < guess.size(); ++index) values.push_back(value_of(index, guess[index]));
-    interpreter_.int_inputs = values;
-    std::erase_if(interpreter_.int_inputs, [](const Datum& value) { return value.kind() != Datum::Kind::kInt; });
+    interpreter_.axes = values;
+    std::erase_if(interpreter_.axes, [](const Datum& value) { return value.kind() != Datum::Kind::kInt; });
     const Results results = flatten(flow_, interpreter_.call(signature_.method(), signature_.arguments(self_, values)));
     keys_ = results.keys;
     return results.tensors;
