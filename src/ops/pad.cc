@@ -65,9 +65,9 @@ Status infer_pad(const Node& node) {
     const int64_t before = amount(node, axis, 0);
     const int64_t after = amount(node, axis, 1);
     const bool in_range = std::min(before, after) >= -kMaxElements && std::max(before, after) <= kMaxElements;
-    const int64_t needed = mode != PadMode::kConstant && std::max(before, after) > 0 ? 1 : 0;
-    THIMBLE_REQUIRE(in_range && kept_size(node, axis) >= needed, "axis {} of shape {} cannot be padded by {} and {}",
-                    axis, x.shape, before, after);
+    const bool repeats = mode != PadMode::kConstant && std::max(before, after) > 0;
+    THIMBLE_REQUIRE(in_range && (repeats ? kept_size(node, axis) > 0 : shape[axis] + before + after >= 0),
+                    "axis {} of shape {} cannot be padded by {} and {}", axis, x.shape, before, after);
     shape[axis] += before + after;
   }
   node.output().shape = shape;
@@ -82,6 +82,11 @@ Status copy_pad(const Node& node, BlockCopier copy) {
   Shape block = output.shape;
   for (int axis = 0; axis < output.rank(); ++axis) {
     block[axis] = kept_size(node, axis);
+    if (block[axis] < 0) {
+      // The cropping takes all of x, and some of the padding at the other end.
+      fill_border(node, StridedView(output), output.shape, axis, 0, output.shape[axis], copy);
+      return {};
+    }
     from.skip(axis, std::max<int64_t>(-amount(node, axis, 0), 0));
     to.skip(axis, std::max<int64_t>(amount(node, axis, 0), 0));
   }

@@ -75,12 +75,15 @@ Status evaluate_softmax(const Node& node, Workspace& /*workspace*/) {
     };
     double highest = -INFINITY;
     for (int64_t i = 0; i < lanes.length; ++i) highest = std::max(highest, logit(i));
-    double sum = 0;
-    for (int64_t i = 0; i < lanes.length; ++i) sum += std::exp(logit(i) - highest);
+    // The sum less 1, so that its logarithm keeps terms too small to change the sum.
+    double rest = 0;
+    double ties = -1;
+    for (int64_t i = 0; i < lanes.length; ++i) (logit(i) == highest ? ties : rest) += std::exp(logit(i) - highest);
+    rest += ties;
     for (int64_t i = 0; i < lanes.length; ++i) {
       const double shifted = logit(i) - highest;
       store_real(node.output(), start + i * lanes.stride,
-                 attrs.logarithm != 0 ? shifted - std::log(sum) : std::exp(shifted) / sum);
+                 attrs.logarithm != 0 ? shifted - std::log1p(rest) : std::exp(shifted) / (rest + 1));
     }
   }
   return {};

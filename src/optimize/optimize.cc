@@ -11,9 +11,9 @@ void optimize(Module& module) {
     for (const Rewriter::Rule rule : {drop_identity, cancel_views, unflatten_transpose}) rewriter.apply(rule);
     rewriter.apply_wide(sink_transpose);
     merge_repeats(rewriter);
-    for (const Rewriter::Rule rule :
-         {find_activation, find_norm, find_attention, absorb_transposes, free_transpose, sink_squeeze, cancel_views,
-          fold_padding, fuse_clamp, fold_affine, fuse_clamp, fuse_quantization, cancel_views, mix_pooled_branch}) {
+    for (const Rewriter::Rule rule : {find_activation, find_norm, find_log_softmax, find_attention, absorb_transposes,
+                                      free_transpose, sink_squeeze, cancel_views, fold_padding, fuse_clamp, fold_affine,
+                                      fuse_clamp, fuse_quantization, cancel_views, mix_pooled_branch}) {
       rewriter.apply(rule);
     }
     pack_weights(module.graphs[index]);

@@ -1,5 +1,6 @@
 #include "import/onnx/ports.h"
 
+#include "import/common/arranging.h"
 #include "import/common/checks.h"
 #include "import/common/rows.h"
 #include "import/common/shapes.h"
@@ -12,13 +13,15 @@ constexpr Name kShapes = "/shapes";
 constexpr Name kPresent = "/present";
 
 Operand unpack_sequence(Builder& b, Name name, Operand elements, Expr shapes) {
-  const Expr bounds = lower::Rows::from_lengths(b, shapes.reduce(ReduceFn::kProduct, {1})).splits;
+  const Expr bounds = lower::Rows::from_lengths(b, shapes.where(shapes >= 0, 1).reduce(ReduceFn::kProduct, {1})).splits;
   lower::require(b, bounds.at(-1).equals(b.dim(elements.value, 0)),
                  "the elements of \"" + std::string(name) + "\" do not fit its shapes");
-  lower::require(b, shapes >= 0, "a shape of \"" + std::string(name) + "\" is negative");
+  const bool has_rank = b.static_dim(shapes, 1) >= 0;
+  lower::require(b, shapes >= (has_rank ? 0 : -1), "a shape of \"" + std::string(name) + "\" is negative");
   return collect(b, shapes.size(0), [&](Subgraph& body, Value index) {
-    Operand item =
-        body.b.reshape(piece_of(body, elements.value, 0, bounds, index), body.b.gather(body.capture(shapes), index));
+    const Expr row(body.b, body.b.gather(body.capture(shapes), index));
+    Operand item = body.b.reshape(piece_of(body, elements.value, 0, bounds, index),
+                                  has_rank ? row : lower::keep(body.b, row, row >= 0));
     item.element = elements.element;
     return Operands{item};
   })[0];
@@ -55,10 +58,17 @@ void write_ports(Builder& b, Name name, Operand operand, Ports& ports) {
   if (operand.is_sequence) {
     const Operands parts = collect(b, length_of(b, operand), [&](Subgraph& body, Value index) {
       const Expr item(body.b, item_of(body.b, capture(body, operand), index).value);
-      return Operands{item.flat(), body.b.shape(item, DType::kInt64)};
+      const Expr shape(body.b, body.b.shape(item, DType::kInt64));
+      const Expr rank = shape.size(0);
+      return Operands{item.flat(), operand.item_dims ? Value(shape)
+                                                     : lower::pad_axis(body.b, shape, 0, rank.with(0), -rank + kMaxRank,
+                                                                       shape.with(-1))};
     });
     add("", b.cast(joined_items(b, parts[0]), *operand.element));
-    add(kShapes, stacked(b, parts[1]).value);
+    const Expr shapes(b, stacked(b, parts[1]).value);
+    add(kShapes, operand.item_dims
+                     ? Value(shapes)
+                     : b.gather(shapes, lower::true_places(b, shapes.reduce(ReduceFn::kMax, {0}) >= 0), 1));
   } else {
     add("", b.cast(operand.value, *operand.element));
   }

@@ -1,7 +1,7 @@
 // A model's inputs and outputs, which are always tensors.
 //
-// A sequence is two: NAME, the elements of all its items end to end, and NAME/shapes, an int64 row for each item. An
-// optional value has NAME/present as well, a bool scalar.
+// A sequence is two: NAME, the elements of all its items end to end, and NAME/shapes, an int64 row for each item,
+// which ends in -1s if its rank is less than another's. An optional value has NAME/present as well, a bool scalar.
 #pragma once
 
 #include "import/onnx/operand.h"

@@ -4,21 +4,9 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "graph/graph.h"
+#include "support/messages.h"
 
 namespace thimble::test {
-
-// Serialized messages, each made of others.
-inline std::string text_field(uint32_t field, const std::string& text) {
-  std::string bytes;
-  protozero::pbf_writer(bytes).add_string(field, text);
-  return bytes;
-}
-
-inline std::string int_field(uint32_t field, int64_t value) {
-  std::string bytes;
-  protozero::pbf_writer(bytes).add_int64(field, value);
-  return bytes;
-}
 
 inline constexpr int kFloatCode = 1;
 inline constexpr int kBoolCode = 10;

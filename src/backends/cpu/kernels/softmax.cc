@@ -32,17 +32,25 @@ void softmax(const SoftmaxRule& rule, const Sequence& sequence) {
            THIMBLE_LAMBDA { highest = at_least(highest, hn::IfThenElse(hn::IsNaN(logits), highest, logits)); });
   if (sequence.is_along) highest = hn::MaxOfLanes(kFloats, highest);
 
+  // For a logarithm the highest are counted apart, so that terms too small to change 1 are kept.
   Floats sum = splat(0);
+  Floats ties = splat(0);
   each([&](Floats logits, float* to, size_t lanes) THIMBLE_LAMBDA {
     const Floats shifted = hn::Sub(logits, highest);
-    const Floats power = small_exp(shifted);
+    Floats power = small_exp(shifted);
+    if (rule.logarithm) {
+      const auto is_highest = hn::Eq(shifted, splat(0));
+      ties = hn::Add(ties, hn::IfThenElseZero(is_highest, splat(1)));
+      power = hn::IfThenZeroElse(is_highest, power);
+    }
     sum = hn::Add(sum, power);
     store(kFloats, rule.logarithm ? shifted : power, to, lanes);
   });
   if (sequence.is_along) sum = hn::SumOfLanes(kFloats, sum);
+  if (rule.logarithm) sum = hn::Add(sum, hn::Sub(sequence.is_along ? hn::SumOfLanes(kFloats, ties) : ties, splat(1)));
 
   const Floats factor = rule.logarithm ? splat(1) : hn::Div(splat(1), sum);
-  const Floats shift = rule.logarithm ? hn::IfThenElse(hn::IsNaN(sum), sum, hn::Log(kFloats, sum)) : splat(0);
+  const Floats shift = rule.logarithm ? hn::IfThenElse(hn::IsNaN(sum), sum, hn::Log1p(kFloats, sum)) : splat(0);
   each([&](Floats /*logits*/, float* to, size_t lanes)
            THIMBLE_LAMBDA { store(kFloats, hn::MulSub(load(kFloats, to, lanes), factor, shift), to, lanes); });
 }

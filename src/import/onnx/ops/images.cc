@@ -44,10 +44,9 @@ lower::Resampling resampling_of(const Lowering& node) {
 }
 
 // One of the scales in `how` and `size` is absent.
-Operands resize_with(const Lowering& node, lower::Resampling how, Value size) {
+Value resize_with(const Lowering& node, Value x, lower::Resampling how, Value size) {
   Builder& b = node.b;
   expect((how.scales == kAbsent) != (size == kAbsent), "it needs either scales or sizes");
-  Value x = node.input(0);
   Dims axes = node.integers("axes");
   if (axes.empty()) {
     const int64_t count = b.static_dim(size != kAbsent ? size : how.scales, 0);
@@ -64,15 +63,21 @@ Operands resize_with(const Lowering& node, lower::Resampling how, Value size) {
         b.broadcast((Expr(b, size).to(DType::kFloat32) / lengths).reduce_all(*policy), b.ints({std::ssize(axes)}));
     size = (lengths * how.scales + 0.5).to(DType::kInt32);
   }
-  return {lower::resize_axes(b, x, axes, size, how)};
+  return lower::resize_axes(b, x, axes, size, how);
 }
 
 Operands upsample(Lowering& node) {
   const std::vector<float> listed = node.reals("scales");
   const Value scales = listed.empty() ? Value(node.input(1))
                                       : node.b.constant(DType::kFloat32, {std::ssize(listed)}, Constant::own(listed));
-  return resize_with(
-      node, {.mode = mode_of(node, {"nearest", ResizeMode::kNearest}), .divides = true, .scales = scales}, kAbsent);
+  const ResizeMode mode = mode_of(node, {"nearest", ResizeMode::kNearest});
+  const auto by = [&](Value x, Value factors, NearestRounding rounding) {
+    return resize_with(node, x, {.mode = mode, .rounding = rounding, .divides = true, .scales = factors}, kAbsent);
+  };
+  if (mode != ResizeMode::kNearest || node.opset() < 10) return {by(node.input(0), scales, NearestRounding::kFloor)};
+  // Opset 10 rounds up on the axes that shrink.
+  const Expr factors(node.b, scales);
+  return {by(by(node.input(0), factors.min(1), NearestRounding::kCeil), factors.max(1), NearestRounding::kFloor)};
 }
 
 Operands resize(Lowering& node) {
@@ -80,7 +85,7 @@ Operands resize(Lowering& node) {
   lower::Resampling how = resampling_of(node);
   const Value size = node.filled_input(3);
   if (size == kAbsent) how.scales = node.filled_input(2);
-  return resize_with(node, how, size);
+  return {resize_with(node, node.input(0), how, size)};
 }
 
 Operands grid_sample(Lowering& node) {

@@ -1,4 +1,4 @@
-// Pack and Unpack, which keep small codes in a stream of bits.
+// Operators on codes that are narrower than a byte.
 #include <bit>
 
 #include "import/common/arranging.h"
@@ -72,7 +72,62 @@ Operands unpack(Lowering& node) {
   return {lower::move_axis(b, b.gather(codes, lower::count_up(b, node.input(1)), -1), -1, node.small("axis", -1))};
 }
 
-constexpr Mapping kMappings[] = {{"Pack", pack}, {"Unpack", unpack}};
+// One of GGUF's formats with 32 elements to a block: a scale, perhaps a minimum and a fifth bit for each, and the
+// codes.
+struct BlockFormat {
+  int bits = 4;
+  bool has_minimum = false;   // if not, the codes are centred on zero
+  Dims levels = {};           // what each code stands for, if not itself
+  bool has_exponent = false;  // the scale is a byte that holds a power of two, rather than a float16
+};
+
+BlockFormat block_format(const Lowering& node) {
+  return node.choice<BlockFormat>(
+      "format",
+      {{"gguf:q4_0", {4}},
+       {"gguf:q4_1", {4, true}},
+       {"gguf:q5_0", {5}},
+       {"gguf:q5_1", {5, true}},
+       {"gguf:q8_0", {8}},
+       {"gguf:iq4_nl", {.levels = {-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113}}},
+       {"gguf:mxfp4", {.levels = {0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12}, .has_exponent = true}}});
+}
+
+Operands dequantize_packed(Lowering& node) {
+  Builder& b = node.b;
+  const BlockFormat format = block_format(node);
+  const Value blocks = b.reshape(
+      node.input(0), Dims{-1, (format.has_exponent ? 1 : 2) + (format.has_minimum ? 2 : 0) + 4 * format.bits});
+  int64_t taken = 0;
+  const auto take = [&](int64_t bytes) {
+    taken += bytes;
+    return Expr(b, b.slice(blocks, 1, taken - bytes, taken));
+  };
+  const auto take_half = [&] {
+    return Expr(b, b.emit(Op::kBitcast, {}, {take(2)}, DType::kFloat16)).to(DType::kFloat32).column();
+  };
+  const Expr scale =
+      format.has_exponent
+          ? Expr(b, b.scalar(2, DType::kFloat64)).apply(BinaryFn::kPower, take(1).to(DType::kInt32) - 128)
+          : take_half();
+  const Value minimum = format.has_minimum ? Value(take_half()) : kAbsent;
+  Value levels = kAbsent;
+  if (format.bits == 8) {
+    levels = take(32).to(DType::kInt8);
+  } else {
+    const Value fifth_bits =
+        format.bits == 5 ? Value(to_digits(b, take(4).to(DType::kInt64), 2, 8) * 16) : b.scalar(0, DType::kInt64);
+    const Expr pairs = take(16).to(DType::kInt64);
+    const Expr codes = Expr(b, b.concat({pairs % 16, pairs / 16}, 1)) + fifth_bits;
+    levels = format.levels.empty() ? Value(codes - (format.has_minimum ? 0 : 1 << (format.bits - 1)))
+                                   : b.gather(b.ints(format.levels), codes);
+  }
+  const Expr real = Expr(b, levels).to(DType::kFloat32) * scale;
+  return {typed(b, (minimum != kAbsent ? real + minimum : real).reshape(node.integers("shape")),
+                node.dtype("output_dtype", DType::kFloat32))};
+}
+
+constexpr Mapping kMappings[] = {{"DequantizePacked", dequantize_packed}, {"Pack", pack}, {"Unpack", unpack}};
 
 }  // namespace
 

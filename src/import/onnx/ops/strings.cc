@@ -28,9 +28,12 @@ Operands split(Lowering& node) {
       b.emit_many(Op::kSplitText, encode_attrs(SplitTextAttrs{.max_splits = most}),
                   {x.flat(), lower::text_constant(b, node.text("delimiter", ""))}, {DType::kString, DType::kInt32});
   for (const Value vector : made) b.assume_dims(vector, {kUnknownDim});
-  const lower::Rows rows = lower::Rows::from_splits(b, made[1]);
-  const Value table =
-      lower::sparse_to_dense(b, rows.sparse_indices(), rows.sparse_shape(), made[0], lower::text_constant(b, ""));
+  // Splitting at white space never gives an empty piece here, where TensorFlow's may end with one.
+  const Value is_kept = !Expr(b, made[0]).equals(lower::text_constant(b, "")) |
+                        b.scalar(node.text("delimiter", "").empty() ? 0 : 1, DType::kBool);
+  const lower::Rows rows = lower::Rows::from_splits(b, made[1]).keeping(is_kept);
+  const Value table = lower::sparse_to_dense(b, rows.sparse_indices(), rows.sparse_shape(),
+                                             lower::keep(b, made[0], is_kept), lower::text_constant(b, ""));
   return {b.reshape(table, b.concat({b.shape(x), rows.longest().flat()}, 0)),
           lower::shaped_like(b, rows.lengths().to(DType::kInt64), x)};
 }
