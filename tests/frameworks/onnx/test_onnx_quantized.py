@@ -56,6 +56,23 @@ def test_constant_quantizers(dtype):
         )
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(
+    ("op", "x", "weights"),
+    [
+        ("Gemm", (2, 4), (4, 4)),
+        ("MatMul", (2, 4), (4, 4, 4)),
+        ("Conv", (1, 4, 5), (4, 4, 2)),
+        ("ConvTranspose", (1, 4, 3, 3), (4, 4, 2, 2)),
+    ],
+)
+def test_dequantized_weights_with_scales_along_either_axis(op, x, weights, axis):
+    feeds = {"x": floats(*x)}
+    constants = {"q": signed(*weights), "scales": floats(4, low=0.01, high=0.1), "zero_points": signed(4)}
+    nodes = [node("DequantizeLinear", "q,scales,zero_points", "w", axis=axis), node(op, "x,w", "y")]
+    check(model_of(nodes, feeds, "y", constants), feeds)
+
+
 def test_layers_with_a_scale_for_each_output():
     scales = quantizer(floats(4, low=0.001, high=0.01), [0] * 4, np.int8)
     x, result = quantizer(0.02, 120), quantizer(0.05, 100)

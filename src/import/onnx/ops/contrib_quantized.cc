@@ -81,7 +81,7 @@ Operands matmul_integer_to_float(Lowering& node) {
   return with_bias(node, matrix_product(node.b, input.dequantize(node.input(0)), weights.weights(node.input(1))), 6);
 }
 
-// Only the weights are quantized here, so this is nearer to the float model than ONNX Runtime's is.
+// ONNX Runtime also rounds the input and the state to 8 bits, so this is nearer to the float model.
 Operands dynamic_quantize_lstm(Lowering& node) {
   const auto weights = [&](size_t input, size_t scale) {
     const auto by_direction = [&](size_t parameter) {
@@ -93,37 +93,65 @@ Operands dynamic_quantize_lstm(Lowering& node) {
   return lstm_with(node, weights(1, 8), weights(2, 10));
 }
 
-// The first `count` codes in each row of bytes, lowest bits first.
-Expr unpacked(Builder& b, Value bytes, int64_t rows, int bits, int64_t count) {
-  Dims shifts;
-  for (int shift = 0; shift < 8; shift += bits) shifts.push_back(shift);
-  const Expr codes =
-      Expr(b, bytes).column().apply(BinaryFn::kShiftRight, b.ints(shifts, DType::kUInt8)) & ((1 << bits) - 1);
-  return {b, b.slice(codes.reshape({rows, -1}), 1, 0, count)};
-}
+// Rows of codes, lowest bits first, each of which starts at a whole byte.
+class Codes {
+ public:
+  Codes(const Builder& b, Value packed, int64_t rows, int64_t length, int bits)
+      : bytes_(b.info(packed).constant->as<uint8_t>()), row_bytes_(ceil_div(length * bits, int64_t{8})), bits_(bits) {
+    expect(b.type(packed) == DType::kUInt8 && std::ssize(bytes_) == rows * row_bytes_,
+           "its weights or zero points do not fit K, N and the block size");
+  }
 
-// The weights are widened when the model is opened.
-Operands matmul_n_bits(Lowering& node) {
+  int at(int64_t row, int64_t index) const {
+    return (bytes_[static_cast<size_t>(row * row_bytes_ + index * bits_ / 8)] >> (index * bits_ % 8)) &
+           ((1 << bits_) - 1);
+  }
+
+ private:
+  std::span<const uint8_t> bytes_;
+  int64_t row_bytes_;
+  int bits_;
+};
+
+// [N, K]. Folding nodes to the same end would keep several copies of every weight.
+Value widened_weights(const Lowering& node, int bits) {
   Builder& b = node.b;
-  const int bits = node.small("bits", 4);
   const int64_t depth = node.small("K");
   const int64_t outputs = node.small("N");
   const int64_t block = node.small("block_size");
-  if ((bits != 2 && bits != 4 && bits != 8) || node.has_input(4))
-    node.refuse(node.has_input(4) ? "g_idx" : std::to_string(bits) + " bits");
   expect(depth > 0 && outputs > 0 && block > 0, "K, N and the block size must be positive");
   const int64_t blocks = ceil_div(depth, block);
-  Expr zero_points(b, b.scalar(1 << (bits - 1)));
-  if (node.has_input(3)) {
-    const Expr given = node.input(3);
-    zero_points = (is_float(given.type()) ? given : unpacked(b, given, outputs, bits, blocks))
-                      .to(DType::kFloat32)
-                      .reshape({outputs, blocks, 1});
+  const Codes codes(b, node.input(1), outputs, blocks * block, bits);
+  const std::vector<double> scales = *b.known_reals(node.input(2));
+  std::vector<double> zero_points(scales.size(), 1 << (bits - 1));
+  if (node.has_input(3) && is_float(node.input(3).type())) zero_points = *b.known_reals(node.input(3));
+  expect(std::ssize(scales) == outputs * blocks && zero_points.size() == scales.size(),
+         "its scales do not fit its blocks");
+  std::optional<Codes> zero_codes;
+  if (node.has_input(3) && !is_float(node.input(3).type())) zero_codes.emplace(b, node.input(3), outputs, blocks, bits);
+
+  std::vector<float> weights;
+  weights.reserve(static_cast<size_t>(outputs * depth));
+  for (int64_t row = 0; row < outputs; ++row) {
+    for (int64_t first = 0; first < depth; first += block) {
+      const auto place = static_cast<size_t>(row * blocks + first / block);
+      const double zero_point = zero_codes ? zero_codes->at(row, first / block) : zero_points[place];
+      for (int64_t index = first; index < std::min(first + block, depth); ++index) {
+        weights.push_back(static_cast<float>((codes.at(row, index) - zero_point) * scales[place]));
+      }
+    }
   }
-  const Expr codes = unpacked(b, node.input(1), outputs, bits, blocks * block).reshape({outputs, blocks, block});
-  const Expr real = (codes.to(DType::kFloat32) - zero_points) * node.input(2).reshape({outputs, blocks, 1});
-  return with_bias(node,
-                   lower::matmul(b, node.input(0), b.slice(real.reshape({outputs, -1}), 1, 0, depth), false, true), 5);
+  return b.constant(DType::kFloat32, {outputs, depth}, Constant::own(std::move(weights)));
+}
+
+Operands matmul_n_bits(Lowering& node) {
+  const int bits = node.small("bits", 4);
+  if (bits != 2 && bits != 4 && bits != 8) node.refuse(std::to_string(bits) + " bits");
+  if (node.has_input(4)) node.refuse("g_idx");
+  for (size_t input = 1; input <= 3; ++input) {
+    if (node.has_input(input) && !node.b.is_constant(node.input(input))) node.refuse("weights that are computed");
+  }
+  return with_bias(node, lower::matmul(node.b, node.input(0), widened_weights(node, bits), false, true), 5);
 }
 
 constexpr Mapping kMappings[] = {

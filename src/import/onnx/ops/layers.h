@@ -6,6 +6,12 @@
 
 namespace thimble::onnx {
 
+// A layer's weights can have a scale for each output, which runs along this axis. Any others become floats.
+inline Value layer_weights(Builder& b, Value weights, int output_axis) {
+  const Encoding& encoding = b.encoding(weights);
+  return encoding.scales.size() > 1 && encoding.axis != output_axis ? b.cast(weights, DType::kFloat32) : weights;
+}
+
 // windows.cc
 lower::SpatialWindow window_of(const Lowering& node);
 Value convolve(const Lowering& node, Value x, Value filter, Value bias, const std::optional<Encoding>& output = {});

@@ -1,5 +1,6 @@
 // Matrix products and other operators on the last two axes.
 #include "import/common/matrices.h"
+#include "import/common/arithmetic.h"
 #include "import/common/arranging.h"
 #include "import/onnx/mappings.h"
 #include "import/onnx/ops/layers.h"
@@ -52,9 +53,9 @@ constexpr Mapping kMappings[] = {
 Mappings matrices_mappings() { return kMappings; }
 
 Value matrix_product(Builder& b, Value left, Value right, const std::optional<Encoding>& output) {
-  // Only the weights of a layer can have a scale for each column.
-  const Encoding& weights = b.encoding(right);
-  if (weights.scales.size() > 1 && (b.rank(right) != 2 || weights.axis != 1)) right = b.cast(right, DType::kFloat32);
+  const bool is_layer = b.is_constant(right) && b.rank(right) == 2;
+  const bool are_both_bytes = b.encoding(left).is_quantized() && b.encoding(right).scales.size() == 1;
+  right = is_layer ? layer_weights(b, right, 1) : are_both_bytes ? right : lower::dequantized(b, right);
   if (is_vector(b, right)) return b.squeeze(matrix_product(b, left, b.unsqueeze(right, {1}), output), {-1});
   if (is_vector(b, left)) return b.squeeze(matrix_product(b, b.unsqueeze(left, {0}), right, output), {-2});
   return lower::matmul(b, left, right, false, false, output);
@@ -66,7 +67,8 @@ Value gemm(const Lowering& node, Value left, Value right, Value added) {
     return factor == 1 ? x : b.multiply(x, b.scalar(factor, is_float(b.type(x)) ? b.type(x) : DType::kFloat64));
   };
   const bool is_row = is_vector(b, left);
-  Value product = lower::matmul(b, is_row ? b.unsqueeze(left, {0}) : left, lower::with_rank(b, right, 2),
+  Value product = lower::matmul(b, is_row ? b.unsqueeze(left, {0}) : left,
+                                layer_weights(b, lower::with_rank(b, right, 2), node.flag("transB") ? 0 : 1),
                                 !is_row && node.flag("transA"), node.flag("transB"));
   product = scaled(is_row ? b.squeeze(product, {0}) : product, node.real("alpha", 1));
   return added == kAbsent || node.real("beta", 1) == 0 ? product : b.add(product, scaled(added, node.real("beta", 1)));

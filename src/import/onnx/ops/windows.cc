@@ -36,8 +36,8 @@ Operands conv_transpose(Lowering& node) {
   lower::SpatialWindow window = window_of(node);
   const Dims output_padding = node.integers("output_padding");
   if (const Dims size = node.integers("output_shape"); !size.empty()) pad_to_size(node, size, output_padding, window);
-  return {lower::transposed_convolution(node.b, node.input(0), node.weights(1), node.optional_input(2), window,
-                                        node.small("group", 1), output_padding)};
+  return {lower::transposed_convolution(node.b, node.input(0), layer_weights(node.b, node.weights(1), 1),
+                                        node.optional_input(2), window, node.small("group", 1), output_padding)};
 }
 
 Operands deform_conv(Lowering& node) {
@@ -54,8 +54,8 @@ Operands causal_conv_with_state(Lowering& node) {
   const Value all =
       node.has_input(3) ? b.concat({node.input(3), x}, 2) : lower::pad_axis(b, x, 2, history, b.ints({0}));
   const int64_t channels = lower::constant_ints(b, b.dim(node.input(1), 0), "the number of channels")[0];
-  const Expr sums(
-      b, lower::convolution(b, all, node.weights(1), node.optional_input(2), {.dilations = {dilation}}, channels));
+  const Expr sums(b, lower::convolution(b, all, layer_weights(b, node.weights(1), 0), node.optional_input(2),
+                                        {.dilations = {dilation}}, channels));
   const bool is_gated = node.choice<bool>("activation", {{"none", false}, {"silu", true}, {"swish", true}});
   return {is_gated ? sums.apply(UnaryFn::kSwish) : sums,
           lower::pad_axis(b, all, 2, -Expr(b, b.dim(x, 2)), b.ints({0}))};
@@ -178,9 +178,8 @@ lower::SpatialWindow window_of(const Lowering& node) {
 }
 
 Value convolve(const Lowering& node, Value x, Value filter, Value bias, const std::optional<Encoding>& output) {
-  Builder& b = node.b;
-  if (b.encoding(filter).scales.size() > 1 && b.encoding(filter).axis != 0) filter = b.cast(filter, DType::kFloat32);
-  return lower::convolution(b, x, filter, bias, window_of(node), node.small("group", 1), output);
+  return lower::convolution(node.b, x, layer_weights(node.b, filter, 0), bias, window_of(node), node.small("group", 1),
+                            output);
 }
 
 Value average_pool(const Lowering& node, Value x) { return lower::pool(node.b, PoolFn::kAverage, x, pooling_of(node)); }
