@@ -18,7 +18,7 @@ suite_models() {
   local way failed=0
   for way in "--args=--backend cpu" "--args=--backend reference" --compiled; do
     say "Model cases with ${way#--args=}"
-    build/venv/bench/bin/python $CHECK_MODELS --thimble "$THIMBLE" "$way" 'tflite/*' 'tensorflow/*' || failed=1
+    build/venv/bench/bin/python $CHECK_MODELS --thimble "$THIMBLE" "$way" 'tflite/*' 'tensorflow/*' 'onnx/*' || failed=1
   done
   return $failed
 }

@@ -81,6 +81,9 @@ GraphDef read_graph(Message message, int depth) {
     return names;
   };
   graph.inputs = read_values(at::kInput);
+  for (const Name input : graph.inputs) {
+    expect(!graph.producers.contains(input), "input \"{}\" is also a node's output", std::string(input));
+  }
   graph.outputs = read_values(at::kOutput);
   read_values(at::kValueInfo);
   for (const Message tensor : message.messages(at::kInitializer))

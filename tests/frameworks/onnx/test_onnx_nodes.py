@@ -35,7 +35,7 @@ NOISY = {"dft_inverse", "dft_inverse_opset19"}
 OVERHANG = "averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 EXCEPTIONS = REFUSED | RANDOM | NOISY | {OVERHANG}
 # They expect more precision than their own nodes have, and get it only once the optimizer has found the LogSoftmax.
-NEED_THE_OPTIMIZER = re.compile("logsoftmax_small_log_probability.*expanded")
+NEED_THE_OPTIMIZER = re.compile("logsoftmax_small_log_probability_float(32|64).*expanded")
 
 
 def inputs_of(name):
