@@ -37,7 +37,7 @@ need_packages() {
 # Makes build/venv/$1 hold what tools/requirements/$1.txt lists.
 need_venv() {
   local venv=build/venv/$1 wanted
-  wanted=$(pwd && cat tools/requirements/*.txt)
+  wanted=$(pwd && cat "tools/requirements/$1.txt" tools/requirements/bench.txt)
   [[ -x $venv/bin/python && $(cat "$venv/installed" 2>/dev/null) == "$wanted" ]] && return
   need_packages python3 python3-venv
   say "Installing the Python packages of tools/requirements/$1.txt into $venv"

@@ -18,15 +18,37 @@ suite_models() {
   local way failed=0
   for way in "--args=--backend cpu" "--args=--backend reference" --compiled; do
     say "Model cases with ${way#--args=}"
-    build/venv/bench/bin/python $CHECK_MODELS --thimble "$THIMBLE" "$way" 'tflite/*' 'tensorflow/*' 'onnx/*' || failed=1
+    build/venv/bench/bin/python $CHECK_MODELS --thimble "$THIMBLE" "$way" || failed=1
   done
   return $failed
 }
 
 suite_frameworks() {
   build release thimble-cli thimble-shared
-  need_venv frameworks
-  THIMBLE=$PWD/$THIMBLE build/venv/frameworks/bin/pytest tests/frameworks
+  need_venv tensorflow
+  need_venv pytorch
+  local -x THIMBLE=$PWD/$THIMBLE HF_HUB_DISABLE_TELEMETRY=1 ORT_DISABLE_TELEMETRY=1 OMP_NUM_THREADS=1
+  local failed=0
+  build/venv/pytorch/bin/pytest tests/frameworks/torch >build/pytorch-tests.log 2>&1 &
+  build/venv/tensorflow/bin/pytest tests/frameworks/{tensorflow,tflite} || failed=1
+  build/venv/pytorch/bin/pytest tests/frameworks/onnx || failed=1
+  test_pytorch_mobile || failed=1
+  wait $! || failed=1
+  cat build/pytorch-tests.log
+  return $failed
+}
+
+# Newer builds of PyTorch cannot write the files of optimize_for_mobile.
+test_pytorch_mobile() {
+  local prefix=$PWD/build/venv/pytorch-mobile
+  if ! command -v micromamba >/dev/null; then
+    say "There is no micromamba to install PyTorch 2.10 with, so optimize_for_mobile is not tested"
+    return
+  fi
+  [[ -x $prefix/bin/pytest ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+      python=3.11 pytorch-cpu=2.10 'torchvision=*=cpu*' numpy pytest
+  "$prefix/bin/pytest" tests/frameworks/torch/test_script_files.py
 }
 
 suite_cross() {
