@@ -73,6 +73,7 @@ def main(options: Namespace) -> list[str]:
         report.split_page(options.write)
     if not options.report:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin in each worker
+        os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"  # killed converters leave their semaphores to it
         for folder in (options.cache, options.results.parent):
             folder.mkdir(parents=True, exist_ok=True)
         forks = Forks(options.cache / "log.txt")

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bench import telemetry
+from bench import pages, telemetry
 
 T = TypeVar("T")
 # Yields a reply, and is sent the next request.
@@ -42,10 +42,12 @@ def _serve(requests: Connection, modules: tuple[str, ...], log: Path) -> None:
     for module in modules:
         importlib.import_module(module)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # leaves no zombies
+    resident = pages.resident()
     while True:
         pipe, dialogue, arguments = requests.recv()
         if (child := os.fork()) == 0:
             requests.close()
+            pages.populate(resident)
             _converse(pipe, dialogue, arguments)
         pipe.close()
         requests.send(child)

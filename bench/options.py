@@ -8,6 +8,7 @@ from bench.peers import PEERS
 from bench.suite import SUITE
 
 ROOT = Path(__file__).resolve().parent.parent
+MODELS = (ROOT.parent / "shared" / "models").resolve()
 WORK = ROOT / "build" / "bench"
 PAGE = ROOT / "docs" / "performance.md"
 ABOUT = "Times Thimble beside its peers, having checked each one's answers. Run nothing else meanwhile."
@@ -26,7 +27,7 @@ def parse() -> argparse.Namespace:
     add("--rounds", type=int, default=5, help="turns that each engine takes (default: %(default)s)")
     add("--seconds", type=float, default=0.1, help="length of a turn (default: %(default)s)")
     add("--starts", type=int, default=3, help="fresh processes for the cold start (default: %(default)s)")
-    add("--models", type=_path, default=ROOT.parent / "shared" / "models", metavar="DIR", help="holds FORMAT/NAME/")
+    add("--models", type=_path, default=MODELS, metavar="DIR", help="holds FORMAT/NAME/")
     add("--cache", type=_path, default=WORK, metavar="DIR", help="for generated and converted models (build/bench)")
     add("--results", type=_path, default=WORK / "results.json", metavar="FILE", help="raw results to merge into")
     add("--write", type=_path, nargs="?", const=PAGE, metavar="PAGE", help="update docs/performance.md, or this page")

@@ -92,7 +92,7 @@ def _setting(results: Results, threads: list[int]) -> str:
     versions = ", ".join(f"{engine} {version}" for engine, version in results.versions.items())
     merged = f" The figures are merged from {len(used)} runs; this describes the last." if len(used) > 1 else ""
     return (
-        f"Figures with a slash are for {' / '.join(map(str, threads))} threads. {results.processor}, with a measured "
+        f"Threads: {' / '.join(map(str, threads))}. {results.processor}, with a measured "
         f"peak of {peaks}. {versions}. Latencies are medians of {last.rounds} alternating rounds of "
         f"{last.seconds:g} s, and starts of {last.starts} fresh processes.{merged}"
     )
@@ -105,7 +105,8 @@ def _legend(threads: int) -> str:
         f"model. {WRONG}: its answer is outside the model's limit, and counts in no ratio. The share of the peak "
         "counts the multiplies that define the model, so a kernel that saves some can pass 100. Start is from opening "
         "the model to its first result, and memory is the peak that this adds to the process, weights included; both "
-        f"are for Thimble from `.thimble` / Thimble from the source file / the best right peer, at threads = {threads}."
+        "are for Thimble from `.thimble` / Thimble from the source file / the best right peer, with "
+        f"{threads} thread{'s' * (threads > 1)}."
     )
 
 

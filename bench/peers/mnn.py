@@ -19,6 +19,9 @@ class Mnn(Engine):
     def convert(case: Case, folder: Path) -> Path:
         import _tools
 
+        if case.is_quantized:
+            # Some come out with NaN scales, and then have the right top class by chance.
+            raise ValueError("its converter refuses or garbles quantized TFLite models")
         source, model = case.find(".onnx", ".tflite"), folder / "model.mnn"
         files = ["--framework", source.suffix[1:].upper(), "--modelFile", str(source), "--MNNModel", str(model)]
         _tools.mnnconvert(["mnnconvert", *files, "--optimizePrefer", "2"])  # 2 is for speed
