@@ -11,20 +11,20 @@ namespace {
 struct Stretch {
   int axis;
   Expr length;  // int32 [1]
-  Value scale;  // float32 [1], or absent
+  Value scale;  // float64 [1], or absent
   Value start;  // these two are scalars, for kRegion
   Value end;
 };
 
 // 0 if there is none.
-std::optional<float> known_scale(const Builder& b, const Stretch& stretch) {
-  if (stretch.scale == Value::kAbsent) return 0.0F;
+std::optional<double> known_scale(const Builder& b, const Stretch& stretch) {
+  if (stretch.scale == Value::kAbsent) return 0.0;
   const std::optional<std::vector<double>> scale = b.known_reals(stretch.scale);
-  return scale ? std::optional(static_cast<float>(scale->at(0))) : std::nullopt;
+  return scale ? std::optional(scale->at(0)) : std::nullopt;
 }
 
 bool changes_nothing(const Builder& b, Value x, const Stretch& stretch, const Resampling& how) {
-  const std::optional<float> scale = known_scale(b, stretch);
+  const std::optional<double> scale = known_scale(b, stretch);
   if (how.grid == SampleGrid::kRegion || !scale) return false;
   if (*scale != 0) return *scale == 1;
   const Element length = known_elements(b.graph(), stretch.length).value_or(std::vector<Element>(1))[0];
@@ -62,9 +62,9 @@ Value resize_images(Builder& b, Value x, const std::vector<Stretch>& stretches, 
   Values size = {rank == 4 ? b.dim(x, 2) : b.ints({1}), b.dim(x, -1)};
   for (const Stretch& stretch : stretches) {
     const bool is_width = stretch.axis == rank - 1;
-    const float scale = *known_scale(b, stretch);
+    const double scale = *known_scale(b, stretch);
     size[is_width ? 1 : 0] = stretch.length;
-    (is_width ? attrs.step_x : attrs.step_y) = scale == 0 || attrs.divides != 0 ? scale : 1 / scale;
+    (is_width ? attrs.step_x : attrs.step_y) = static_cast<float>(scale == 0 || attrs.divides != 0 ? scale : 1 / scale);
   }
   const Dims row_axis = rank == 3 ? Dims{1} : Dims{};
   const Value images = b.unsqueeze(to_channels_last(b, x), row_axis);
@@ -76,7 +76,8 @@ Expr positions(Builder& b, const Stretch& stretch, Expr in, Expr scale, const Re
   const Expr out = stretch.length.to(DType::kFloat32);
   const Expr index = Expr(b, count_up(b, stretch.length)).to(DType::kFloat32);
   const auto scaled = [&](Expr place) {
-    return how.divides ? place / scale : place * (stretch.scale == Value::kAbsent ? in / out : in.with(1) / scale);
+    return how.divides ? place / scale
+                       : place * (stretch.scale == Value::kAbsent ? in / out : in.with(1) / stretch.scale);
   };
   switch (how.grid) {
     case SampleGrid::kAsymmetric:
@@ -140,7 +141,9 @@ Value resize_axes(Builder& b, Value x, const Dims& axes, Value size, const Resam
     const Stretch stretch = {
         positive_axis(b, x, window_number(axes[index])),
         {b, b.slice(lengths, 0, index, index + 1)},
-        how.scales == Value::kAbsent ? how.scales : b.slice(floats(how.scales, count), 0, index, index + 1),
+        how.scales == Value::kAbsent
+            ? how.scales
+            : b.slice(Expr(b, how.scales).to(DType::kFloat64).reshape({count}), 0, index, index + 1),
         bound(index),
         bound(count + index)};
     if (changes_nothing(b, x, stretch, how)) continue;
@@ -153,8 +156,8 @@ Value resize_axes(Builder& b, Value x, const Dims& axes, Value size, const Resam
   Value is_inside = Value::kAbsent;
   for (const Stretch& stretch : singly) {
     const Expr in = Expr(b, b.dim(x, stretch.axis)).to(DType::kFloat32);
-    const Expr scale =
-        stretch.scale == Value::kAbsent ? stretch.length.to(DType::kFloat32) / in : in.with(stretch.scale);
+    const Expr scale = stretch.scale == Value::kAbsent ? stretch.length.to(DType::kFloat32) / in
+                                                       : in.with(stretch.scale).to(DType::kFloat32);
     const Expr position = positions(b, stretch, in, scale, how);
     x = how.mode == ResizeMode::kNearest ? gather_within(b, x, stretch.axis, rounded(position, how.rounding), in)
                                          : filter_axis(b, x, stretch.axis, position, in, scale, how);

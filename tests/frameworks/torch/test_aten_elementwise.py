@@ -1,5 +1,7 @@
 """ATen's elementwise operators and its type promotion."""
 
+import torch.ao.quantization.fx._decomposed
+
 
 def test_functions(check):
     check("""
@@ -41,7 +43,7 @@ def test_comparisons(check):
         i.not_equal(j), i.less(j), i.less_equal(j), i.greater(j), i.greater_equal(j)
         x.isclose(y, atol=1.0), x.isclose(y, rtol=0.5), odd.isclose(odd), odd.isclose(odd, equal_nan=True)
         torch.where(b, x, m), torch.where(c, i, 0.5), torch.where(c, 1, 0), torch.where(b, 1.0, d)
-        x.masked_fill(c, -inf), i.masked_fill(b, 7), x.masked_fill(b, s), b.masked_fill(c, True)
+        x.masked_fill(c, -inf), i.masked_fill(b, 7), x.masked_fill(b, s), b.masked_fill(c, 1)
     """)
 
 
@@ -81,7 +83,14 @@ def test_complex_numbers(check):
 
 
 def test_simulated_quantization(check):
-    check("""
-        torch.fake_quantize_per_tensor_affine(x, 0.1, 3, 0, 15)
-        torch.fake_quantize_per_channel_affine(x, p[0, :, 0] / 9, j[:, 0], 1, -8, 7)
-    """)
+    check(
+        """
+        torch.fake_quantize_per_tensor_affine(x, 0.1, 3, 0, 15)  # not dynamic
+        torch.fake_quantize_per_channel_affine(x, p[0, :, 0] / 9, j[:, 0], 1, -8, 7)  # not dynamic
+        Steps.quantize_per_tensor(x, 0.01, 3, -128, 127, torch.int8), Steps.quantize_per_tensor(x, 0.1, 3, 0, 15, k.dtype)
+        Steps.dequantize_per_tensor(k, 0.1, 99, 0, 255, k.dtype), Steps.dequantize_per_tensor(j, 0.1, 1, -9, 9, j.dtype)
+        Steps.quantize_per_channel(x, p[0, 0] / 99, j[0], 2, -127, 127, torch.int8)
+        Steps.dequantize_per_channel(k, p[0, :, 0], j[:, 0], 0, 0, 255, torch.uint8)
+    """,
+        Steps=torch.ops.quantized_decomposed,
+    )

@@ -65,8 +65,9 @@ def test_pools(check):
         F.adaptive_avg_pool2d(image[0], (9, 3)), F.adaptive_avg_pool3d(volume, (2, 3, 1)), F.lp_pool2d(image, 2.0, 2)
         F.adaptive_max_pool1d(line, 4, True), F.adaptive_max_pool2d(image.round(), (3, 4), True)
         F.adaptive_max_pool2d(image[0], 1), F.adaptive_max_pool3d(volume, (2, 3, 4), True)
-        F.max_unpool2d(*F.max_pool2d(image, 2, return_indices=True), 2), F.max_unpool1d(*F.max_pool1d(line, 3, return_indices=True), 3)
-        F.max_unpool3d(*F.max_pool3d(volume, 2, return_indices=True), 2)
+        F.max_unpool2d(*F.max_pool2d(image, 2, return_indices=True), 2)  # not traced
+        F.max_unpool1d(*F.max_pool1d(line, 3, return_indices=True), 3)  # not traced
+        F.max_unpool3d(*F.max_pool3d(volume, 2, return_indices=True), 2)  # not traced
         """,
         **signals(),
     )
@@ -119,7 +120,8 @@ def test_norms(check):
         """
         F.batch_norm(image, M, V, G, B), F.batch_norm(m, M, V), F.batch_norm(line, M, V, None, B, eps=0.1), F.batch_norm(volume, M, V, G)
         F.batch_norm(image, None, None, G, B, True), torch.native_batch_norm(line, G, B, None, None, True, 0.1, 1e-3)
-        aten._native_batch_norm_legit(line, G, B, M, V, False, 0.1, 1e-3)[0], aten._native_batch_norm_legit(m, G, B, True, 0.1, 1e-3)
+        aten._native_batch_norm_legit(line, G, B, M, V, False, 0.1, 1e-3)[0]  # not core
+         aten._native_batch_norm_legit(m, G, B, True, 0.1, 1e-3)
         aten._native_batch_norm_legit_no_training(image, G, B, M, V, 0.1, 1e-3)[0]
         F.instance_norm(image), F.instance_norm(line, None, None, G, B), F.instance_norm(volume, M, V, G, B, False)
         F.group_norm(image, 2, G, B), F.group_norm(line, 4), F.group_norm(m, 1, G), torch.native_group_norm(line, G, B, 2, 4, 9, 2, 0.1)
@@ -146,4 +148,19 @@ def test_boxes(check):
         """,
         corners=torch.cat([floats(30, 2, low=0, high=4), floats(30, 2, low=4, high=9)], 1),
         scores=floats(30),
+    )
+
+
+def test_regions(check):
+    check(
+        """
+        vision.roi_align(image, rois, (2, 3)), vision.roi_align(image, rois, 2, 0.5, 2, True)
+        vision.roi_align(image, rois[:0], 2), vision.roi_pool(image, rois, (3, 2), 0.8)
+        vision.deform_conv2d(image, shifts, W)  # not dynamic
+        vision.deform_conv2d(image, shifts, W[:, :2], v, mask=shifts[:, :6])  # not dynamic
+        """,
+        **signals(),
+        rois=torch.tensor([[0, 0.3, 1, 4.5, 6], [1, -2, 2, 9, 3.2], [1, 2, 2, 2.2, 2.1]]),
+        shifts=floats(2, 12, 5, 5),
+        W=floats(4, 4, 3, 2),
     )

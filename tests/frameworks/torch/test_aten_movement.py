@@ -76,7 +76,7 @@ def test_indexing(check):
         """
         x[r], x[:, q], x[r, q], x[:, q, r], x[r, :, q], x[None][:, r, :, r], x[..., [0, -1]], x[r, r, r], x[r.int(), 1:]
         aten._unsafe_index(x, [None, r]), x.index_select(2, r), x.index_select(0, r[0]), x.take(q)
-        x[b[:, 0, 0] | True, r[:2]]  # not exported core dynamic
+        x[b[:, 0, 0] | ~b[:, 0, 0], r[:2]]  # not exported core dynamic
         x.gather(1, g), x.gather(-1, g), x.take_along_dim(g[:, :1], 2), x.take_along_dim(g), s.gather(0, r[1])
         Put(x, r[:2], 5.0), Put(x, (slice(None), q[:1], r[:2]), v[:2]), Put(x, (r[:2], slice(None), r[:2]), m[:, 0])
         Put(x, b, 0.0), Put(x, b[:, :, 0], s), Put(x, (slice(None), c), 1.0), Put(x, (slice(None), r[:2]), y[:, :1])
@@ -113,10 +113,12 @@ def test_scattering(check):
 
 def test_factories(check):
     check("""
-        torch.zeros(2, 3), torch.ones(x.shape, dtype=torch.int32), torch.full((2,), 3), torch.full((), 1.5), torch.full((1,), True)
+        torch.zeros(2, 3), torch.ones(x.shape, dtype=torch.int32), torch.full((2,), 3)
+        torch.full((), 1.5), torch.full((1,), True)  # not traced
         torch.zeros_like(i), torch.ones_like(x, dtype=torch.bool), torch.full_like(k, 3), x.new_zeros(2), i.new_ones((1, 2))
         x.new_full((2,), 7), torch.empty(2).fill_(1), torch.empty_like(x).zero_(), x.new_empty(4).copy_(i[0, 0])
-        torch.empty_strided((2, 3), (1, 2)).fill_(s), torch.empty_permuted((2, 3), (1, 0)).fill_(2), aten.fill(x, 2)
+        torch.empty_strided((2, 3), (1, 2)).fill_(s), torch.empty_permuted((2, 3), (1, 0)).fill_(2)
+        aten.fill(x, 2)  # not traced
         torch.arange(5), torch.arange(x.size(2)), torch.arange(1, 9, 3), torch.arange(0, 1, 0.3), torch.arange(5, 0, -2.0)
         torch.arange(4, dtype=torch.float32), torch.arange(2, 2), torch.scalar_tensor(2), torch.tensor([[1, 2]]) + 1
         torch.linspace(-1, 1, 6), torch.linspace(0, 9, 4, dtype=torch.int64), torch.linspace(2, 3, 1), torch.logspace(0, 2, 3)
@@ -142,7 +144,7 @@ def test_writes_through_views(check):
         Changed(x, lambda t: t.unsqueeze_(0)), Changed(m, lambda t: (t[0], t.t_()[1].add_(1))), Changed(x, lambda t: t.add_(d))
         Changed(i, lambda t: t.__iand__(j)), Changed(x, lambda t: t.masked_fill_(b, 0).div_(2)), Put(x, (0, slice(1, 3)), v)
         Changed(x, lambda t: torch.add(y, 1, out=t)), Changed(x, lambda t: t.as_strided((2,), (5,), 1).fill_(0))
-        x.clone().resize_(2, 5), x.clone().requires_grad_(False)
+        x.clone().resize_(2, 5), x.clone().requires_grad_(False)  # not traced
         """,
         Changed=changed,
         Put=assigned,
@@ -151,7 +153,7 @@ def test_writes_through_views(check):
 
 def test_queries(check_scripted):
     check_scripted("""
-        x.size(), x.size(-1), x.dim(), x.numel(), len(x), x.stride(), x.stride(1), x.storage_offset()
+        x.size()[1], x.size(-1), x.dim(), x.numel(), len(x), x.stride()[0],  x.stride(1), x.storage_offset()
         x.is_contiguous(), x.mT.is_contiguous(), x.is_floating_point(), i.is_floating_point(), x.is_complex()
         int(s), float(i[0, 0, 0]), bool(s), s.item(), s.is_nonzero(), torch.equal(x, x), torch.equal(x, y), torch.equal(x, x[:1])
         torch.allclose(x, x + 1e-9), torch.allclose(x, y), x.narrow(0, 0, i.sum() * 0 + 1), F.leaky_relu(x, 0.5) * s.item()

@@ -9,8 +9,9 @@ import pytest
 import torch
 from support.command import CommandError, run, thimble, thimble_json
 from support.compare import assert_matches
-from support.session import run_in_turn
+from support.library import Session
 from torch import nn
+from torch._export.serde.serialize import serialize
 from torch._higher_order_ops import while_loop
 from torch.export import Dim
 from torch.nn import functional
@@ -108,6 +109,14 @@ def test_sizes_outside_what_was_exported_are_refused():
             run(file, [floats(first, 2), floats(second, 2)])
 
 
+def test_a_branch_on_sizes_that_was_not_exported_is_refused():
+    module = module_of(lambda self, x, more: x + 1 if (x.size(0) - more[0].size(0)) % 3 == 1 else x - 1)
+    file = export(module, (floats(6), [floats(2)]), dynamic_shapes=[[Dim.AUTO], [[Dim.AUTO]]])
+    assert_agrees(file, module, floats(3), [floats(5)])
+    with pytest.raises(CommandError, match="exported only for"):
+        run(file, [floats(7), floats(2)])
+
+
 @pytest.mark.parametrize("way", ["exported", "core"])
 def test_branches_and_loops(way, mode):
     def forward(self, x):
@@ -147,7 +156,7 @@ def test_checks_fail_the_run(tmp_path):
 
 
 @pytest.mark.parametrize("way", ["exported", "core"])
-def test_buffers_keep_their_state_between_calls(way):
+def test_buffers_keep_their_state_between_calls(way, tmp_path):
     def forward(self, x):
         self.total.add_(x)
         self.history[1:] = self.history[:-1].clone()
@@ -155,10 +164,9 @@ def test_buffers_keep_their_state_between_calls(way):
         return self.total * self.scale, self.history + 0
 
     module = module_of(forward, total=floats(3), history=torch.zeros(3), scale=floats(3))
-    calls = [[floats(3)] for _ in range(3)]
-    file = export(module, tuple(calls[0]), way)
-    for got, inputs in zip(run_in_turn(file, calls), calls, strict=True):
-        assert_matches(got, [as_numpy(leaf) for leaf in module(*inputs)])
+    with Session(saved(tmp_path, export(module, (floats(3),), way))) as session:
+        for x in (floats(3), floats(3), floats(3)):
+            assert_matches(session(as_numpy(x)), [as_numpy(leaf) for leaf in module(x)])
 
 
 def test_stored_tensors_may_be_strided_shared_or_empty():
@@ -178,6 +186,25 @@ def test_stored_tensors_may_be_strided_shared_or_empty():
 def test_an_archive_that_was_zipped_again(layers):
     model, file = layers
     assert_agrees(zipped(entries_of(file), "renamed/", zipfile.ZIP_DEFLATED), model, floats(3, 4))
+
+
+@pytest.mark.parametrize("version", ["2.7", "2.8"])
+def test_earlier_layouts(layers, version, tmp_path):
+    file = layers[1]
+    parts = serialize(torch.export.load(io.BytesIO(file)))
+    if version == "2.7":
+        entries = {"serialized_exported_program.json": parts.exported_program, "version": b"8.8"}
+        entries |= {"serialized_state_dict.pt": parts.state_dict, "serialized_constants.pt": parts.constants}
+        file = zipped(entries | {"serialized_example_inputs.pt": parts.example_inputs}, "")
+    else:
+        entries = {name: data for name, data in entries_of(file).items() if not name.startswith(("data/w", "data/c"))}
+        file = zipped(entries | {"data/weights/model.pt": parts.state_dict, "data/constants/model.pt": parts.constants})
+    assert_agrees(file, torch.export.load(saved(tmp_path, file)).module(), floats(3, 4))
+
+
+def test_an_archive_that_is_too_old_says_so():
+    with pytest.raises(CommandError, match="before PyTorch 2.7"):
+        run(zipped({"serialized_exported_program.json": b"{}", "version": b"8.2"}, ""), [])
 
 
 def test_programs_are_signatures(layers, tmp_path):

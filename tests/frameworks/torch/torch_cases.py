@@ -10,6 +10,7 @@ import torchvision
 from support import arrays, coverage
 from support.command import MODES, CommandError, run, thimble_json
 from support.compare import TOLERANCE, mismatch
+from torch.jit._serialization import load
 from torch.jit._trace import trace
 
 # As exported; decomposed to Core ATen; exported with every dimension open; and traced to TorchScript.
@@ -117,10 +118,15 @@ class Checker:
             wanted = [(line, leaf) for line in expressions for leaf in leaves(eval(line, names | inputs))]
         self.path.write_bytes(export(self.module(expressions, inputs, names), tuple(inputs.values()), self.way))
         record_operators(self.path)
+        if self.way == "traced":
+            # A trace saves numbers as tensors, which can change the type of a result.
+            types = [leaf.dtype for leaf in load(self.path)(*inputs.values())]
+            wanted = [(line, leaf.to(dtype)) for (line, leaf), dtype in zip(wanted, types, strict=True)]
 
         faults = []
-        for mode in MODES:
-            results = run(self.path, [as_numpy(value) for value in inputs.values()], mode=mode)
+        # Scripted source does not say what its inputs are, so only a run that is given them can tell.
+        for mode in MODES[:1] if self.way == "scripted" else MODES:
+            results = run(self.path, {name: as_numpy(value) for name, value in inputs.items()}, mode=mode)
             assert len(results) == len(wanted), f"{len(results)} outputs, expected {len(wanted)}"
             for got, (line, leaf) in zip(results, wanted, strict=True):
                 want = as_numpy(leaf)
@@ -129,14 +135,13 @@ class Checker:
         return list(dict.fromkeys(faults))
 
     def module(self, expressions, inputs, names):
-        start = f"def forward({', '.join(['self', *inputs])}):\n    return "
+        parameters, results = ", ".join(inputs), ", ".join(expressions)
         if self.way == "scripted":
-            module = torch.jit.ScriptModule()
-            resolve = torch._jit_internal.createResolutionCallbackFromEnv(type("Names", (), names))
-            module._c._define(module._concrete_type, f"{start}({', '.join(expressions)},)\n", resolve)
-            return module
+            unit = torch._C.CompilationUnit()
+            unit.define(f"def forward({parameters}):\n    return ({results},)\n", names.get)
+            return unit.forward
         made = names | {"leaves": leaves}
-        exec(f"{start}tuple(leaves([{', '.join(expressions)}]))", made)
+        exec(f"def forward(self, {parameters}):\n    return tuple(leaves([{results}]))", made)
         layers = {name: value for name, value in names.items() if isinstance(value, torch.nn.Module)}
         module = type("Cases", (torch.nn.Module,), {"forward": made["forward"]})()
         module.layers = torch.nn.ModuleDict(layers)

@@ -1,11 +1,8 @@
 // The graph that a reader is adding to: the model's own, or a branch or loop body within it.
-//
-// A subgraph sees only its inputs, so whatever a nested Scope uses of the Scopes around it becomes one, unasked.
+
 #pragma once
 
-#include <map>
-
-#include "graph/builder.h"
+#include "import/common/subgraph.h"
 
 namespace thimble::torch {
 
@@ -67,20 +64,18 @@ class Scope {
   Values emit_while(Value condition, const Values& first, const Branch& body, Value repeats);
 
  private:
-  Scope(Scope* outer, Builder builder);
+  explicit Scope(Scope* outer);
 
   Scope* outer_ = nullptr;
   Scope* root_ = this;
   uint32_t last_id_ = 0;  // in the root
   uint32_t id_ = 0;
-  Builder builder_;
-  // By the outer Scope's Value.
-  std::map<Value, Value> captures_;
-  Values carried_;
+  std::optional<Builder> main_;
+  std::optional<lower::Subgraph> subgraph_;
+  Builder& builder_;  // one of those two
   std::vector<std::pair<std::shared_ptr<Storage>, Symbol>> overwritten_;
 };
 
-// What holds of both.
-std::optional<Dims> common_dims(const std::optional<Dims>& first, const std::optional<Dims>& second);
+using lower::common_dims;
 
 }  // namespace thimble::torch

@@ -91,4 +91,13 @@ std::optional<MemoryLayout> MemoryLayout::reshaped(const std::optional<Dims>& di
   return result;
 }
 
+std::optional<MemoryLayout> MemoryLayout::flattened(int first, int last) const {
+  Dims dims;
+  for (int axis = 0; axis < std::ssize(sizes_); ++axis) {
+    if (axis <= first || axis > last) dims.push_back(1);
+    dims.back() = times(dims.back(), sizes_[axis]);
+  }
+  return reshaped(dims);
+}
+
 }  // namespace thimble::torch

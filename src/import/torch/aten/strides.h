@@ -24,6 +24,9 @@ class MemoryLayout {
   // Nothing if PyTorch would have to copy.
   std::optional<MemoryLayout> reshaped(const std::optional<Dims>& dims) const;
 
+  // Likewise, and right for open dimensions too. Both axes count from the start.
+  std::optional<MemoryLayout> flattened(int first, int last) const;
+
  private:
   Dims sizes_;
   Dims strides_;

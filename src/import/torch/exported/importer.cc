@@ -10,8 +10,6 @@
 namespace thimble::torch::exported {
 namespace {
 
-constexpr const char* kDefaultProgram = "model";
-
 // For each kind of input that the archive holds, the field with its name in the module.
 const std::map<std::string_view, const char*>& stored_kinds() {
   static const std::map<std::string_view, const char*> kinds = {

@@ -2,6 +2,7 @@
 
 #include "import/common/checks.h"
 #include "import/common/expression.h"
+#include "import/torch/exported/guards.h"
 
 namespace thimble::torch::exported {
 namespace {
@@ -42,25 +43,7 @@ std::string symbol_name(const std::string& expression) {
              : "";
 }
 
-}  // namespace
-
-std::vector<UserInput> user_inputs(const Json& program) {
-  const Json& module = program.at("graph_module");
-  const std::vector<std::string> names = leaf_names(module);
-  std::vector<UserInput> inputs;
-  size_t leaf = 0;
-  for (const Json& entry : list_of(module.at("signature").at("input_specs"))) {
-    const Variant spec(entry);
-    if (spec.tag != "user_input" && spec.tag != "constant_input") continue;
-    const std::string name = leaf < names.size() ? names[leaf++] : "";
-    if (spec.tag == "constant_input") continue;
-    for (const std::string& value : names_in(spec.value.at("arg")))
-      inputs.push_back({value, name.empty() ? value : name});
-  }
-  return inputs;
-}
-
-void require_exported_sizes(const Json& program, const Environment& within) {
+void require_ranges(const Json& program, const Environment& within) {
   Builder& b = within.scope().builder();
   const Json& ranges = program.at("range_constraints");
   std::map<std::string, std::pair<Value, std::string>> first_uses;
@@ -88,6 +71,34 @@ void require_exported_sizes(const Json& program, const Environment& within) {
       }
     }
   }
+}
+
+}  // namespace
+
+std::vector<UserInput> user_inputs(const Json& program) {
+  const Json& module = program.at("graph_module");
+  const std::vector<std::string> names = leaf_names(module);
+  std::vector<UserInput> inputs;
+  size_t leaf = 0;
+  for (const Json& entry : list_of(module.at("signature").at("input_specs"))) {
+    const Variant spec(entry);
+    if (spec.tag != "user_input" && spec.tag != "constant_input") continue;
+    const std::string name = leaf < names.size() ? names[leaf++] : "";
+    if (spec.tag == "constant_input") continue;
+    for (const std::string& value : names_in(spec.value.at("arg")))
+      inputs.push_back({value, name.empty() ? value : name});
+  }
+  return inputs;
+}
+
+void require_exported_sizes(const Json& program, const Environment& within) {
+  require_ranges(program, within);
+  if (!program.contains("guards_code")) return;
+  std::map<std::string, Datum> inputs;
+  for (const UserInput& input : user_inputs(program)) inputs[input.name] = within[input.value];
+  within.scope().builder().set_name("guard");
+  for (const Json& guard : list_of(program.at("guards_code")))
+    require_guard(within.scope(), guard.get<std::string>(), inputs);
 }
 
 }  // namespace thimble::torch::exported

@@ -1,5 +1,7 @@
 #include "import/torch/exported/package.h"
 
+#include <set>
+
 #include "import/torch/aten/tensor.h"
 #include "import/torch/aten/types.h"
 
@@ -8,6 +10,7 @@ namespace {
 
 constexpr int64_t kSchemaVersion = 8;
 constexpr std::string_view kPrograms = "models/";
+constexpr const char* kEarlyProgram = "serialized_exported_program.json";
 constexpr std::string_view kJson = ".json";
 constexpr int64_t kStridedLayout = 7;
 
@@ -50,9 +53,10 @@ Dims numbers_of(const Json& list, bool examples) {
   return numbers;
 }
 
-bool Package::is_in(const Archive& archive) { return archive.has("archive_format"); }
+bool Package::is_in(const Archive& archive) { return archive.has("archive_format") || archive.has(kEarlyProgram); }
 
 std::vector<std::string> Package::programs(const Archive& archive) {
+  if (archive.has(kEarlyProgram)) return {kDefaultProgram};
   std::vector<std::string> names;
   for (const std::string& path : archive.names()) {
     if (path.starts_with(kPrograms) && path.ends_with(kJson)) {
@@ -62,36 +66,65 @@ std::vector<std::string> Package::programs(const Archive& archive) {
   return names;
 }
 
-Package::Package(const Archive& archive, const std::string& name)
-    : archive_(archive), name_(name), program_(read_json(archive, std::string(kPrograms) + name + std::string(kJson))) {
+Package::Package(const Archive& archive, const std::string& name) {
+  const bool is_early = archive.has(kEarlyProgram);
+  if (is_early && !std::set<std::string>{"8.7", "8.8"}.contains(archive.read_text("version"))) {
+    throw Error(unsupported("this archive is from before PyTorch 2.7. Export the model again with a later one"));
+  }
+  program_ = read_json(archive, is_early ? kEarlyProgram : std::string(kPrograms) + name + std::string(kJson));
   const auto version = program_.at("schema_version").at("major").get<int64_t>();
   if (version != kSchemaVersion) {
-    throw Error(
-        unsupported("the program has schema version {}, and only {} is supported. Export it again with another PyTorch",
-                    version, kSchemaVersion));
+    throw Error(unsupported("the program has schema version {}, and only {} is supported", version, kSchemaVersion));
   }
   if (archive.has("byteorder") && archive.read_text("byteorder") != "little")
     throw Error(unsupported("big-endian archives are not supported"));
   for (const std::string kind : {"weights", "constants"}) {
     const std::string folder = "data/" + kind + '/';
-    descriptions_[folder] = read_json(archive, folder + name + '_' + kind + "_config.json");
+    if (is_early) {
+      add_pickled(archive.read(kind == "weights" ? "serialized_state_dict.pt" : "serialized_constants.pt"));
+    } else if (archive.has(folder + name + ".pt")) {
+      add_pickled(archive.read(folder + name + ".pt"));
+    } else {
+      add_described(archive, folder, read_json(archive, folder + name + '_' + kind + "_config.json"));
+    }
+  }
+}
+
+void Package::add_described(const Archive& archive, const std::string& folder, const Json& descriptions) {
+  for (const auto& [name, description] : descriptions.at("config").get_ref<const Json::object_t&>()) {
+    Entry& entry = entries_[name];
+    const Json& tensor = description.at("tensor_meta");
+    if (description.at("use_pickle").get<bool>() || tensor.at("layout") != kStridedLayout) continue;
+    entry = {&archive,
+             {element_type_of(tensor), folder + description.at("path_name").get<std::string>(),
+              tensor.at("storage_offset").at("as_int").get<int64_t>(), numbers_of(tensor.at("sizes")),
+              numbers_of(tensor.at("strides"))}};
+  }
+}
+
+void Package::add_pickled(Constant file) {
+  if (file.bytes.empty()) return;
+  const Archive& archive = inner_archives_.emplace_back(std::move(file));
+  const script::Pickle pickle(archive.read("data.pkl").bytes);
+  const script::Pickled& root = pickle.root();
+  const std::vector<uint32_t>& items = root.kind == script::Pickled::Kind::kDict ? root.parts : root.added;
+  for (size_t index = 0; index + 1 < items.size(); index += 2) {
+    Entry& entry = entries_[pickle.at(items[index]).text];
+    std::optional<script::PickledTensor> tensor = script::as_tensor(pickle, pickle.at(items[index + 1]));
+    if (!tensor || tensor->quantizer != nullptr) continue;
+    tensor->storage.insert(0, "data/");
+    entry = {&archive, std::move(*tensor)};
   }
 }
 
 Value Package::tensor(Builder& b, const std::string& name) {
-  for (const auto& [folder, descriptions] : descriptions_) {
-    if (!descriptions.at("config").contains(name)) continue;
-    const Json& entry = descriptions.at("config").at(name);
-    if (entry.at("use_pickle").get<bool>() || entry.at("tensor_meta").at("layout") != kStridedLayout) {
-      throw Error(unsupported("\"{}\" is a sparse tensor or a tensor subclass, which are not supported", name));
-    }
-    const Json& tensor = entry.at("tensor_meta");
-    const std::string path = folder + entry.at("path_name").get<std::string>();
-    if (!storages_.contains(path)) storages_[path] = archive_.read(path);
-    return strided_constant(b, element_type_of(tensor), storages_[path], tensor.at("storage_offset").at("as_int"),
-                            numbers_of(tensor.at("sizes")), numbers_of(tensor.at("strides")));
-  }
-  throw Error(invalid_model("the archive lacks the tensor \"{}\"", name));
+  expect(entries_.contains(name), "the archive lacks the tensor \"{}\"", name);
+  const auto& [archive, tensor] = entries_.at(name);
+  if (archive == nullptr)
+    throw Error(unsupported("\"{}\" is sparse, quantized or of a tensor subclass, which is not supported", name));
+  const auto [storage, is_new] = storages_.try_emplace({archive, tensor.storage});
+  if (is_new) storage->second = archive->read(tensor.storage);
+  return strided_constant(b, tensor.type, storage->second, tensor.offset, tensor.sizes, tensor.strides);
 }
 
 }  // namespace thimble::torch::exported

@@ -2,6 +2,7 @@
 
 #include "import/common/refusal.h"
 #include "import/torch/aten/lowering.h"
+#include "import/torch/exported/targets.h"
 
 namespace thimble::torch::exported {
 namespace {
@@ -11,27 +12,6 @@ constexpr int kDeepestGraph = 32;
 constexpr int64_t kMostNodes = 4'000'000;
 constexpr int64_t kKeywordArgument = 2;
 
-// "torch.ops.aten.add.Tensor" is "aten::add". So is "_operator.add", which is Python's own on sizes.
-std::string operator_name(std::string_view target) {
-  static const std::map<std::string_view, std::string_view> on_numbers = {
-      {"_operator.and_", "__and__"}, {"_operator.lshift", "__lshift__"}, {"_operator.mod", "remainder"},
-      {"_operator.or_", "__or__"},   {"_operator.pos", "positive"},      {"_operator.rshift", "__rshift__"},
-      {"_operator.truediv", "div"},  {"torch._sym_sqrt", "sqrt"},        {"torch.sym_float", "Float"},
-      {"torch.sym_int", "Int"},      {"torch.sym_ite", "where"},         {"torch.sym_max", "maximum"},
-      {"torch.sym_min", "minimum"},  {"torch.sym_not", "__not__"},       {"torch.sym_sqrt", "sqrt"}};
-  if (on_numbers.contains(target)) return "aten::" + std::string(on_numbers.at(target));
-  const auto take_word = [&] {
-    const std::string word(target.substr(0, target.find('.')));
-    target.remove_prefix(std::min(word.size() + 1, target.size()));
-    return word;
-  };
-  const std::string module = take_word();
-  if (module == "_operator" || module == "math") return "aten::" + take_word();
-  if (module != "torch" || take_word() != "ops") return module + '.' + std::string(target);
-  const std::string space = take_word();
-  return space + "::" + take_word();
-}
-
 // These cannot tell from an open dimension how many results they have.
 bool needs_count(std::string_view name) {
   if (name.ends_with("_copy")) name.remove_suffix(5);
@@ -39,12 +19,10 @@ bool needs_count(std::string_view name) {
 }
 
 Arguments arguments_of(const Environment& within, const Json& node) {
-  const bool has_schema = node.at("target").get_ref<const std::string&>().starts_with("torch.ops.");
   Arguments arguments;
   for (const Json& input : list_of(node.at("inputs"))) {
     Datum argument = within.read(input.at("arg"));
-    // Early programs do not say which arguments were given by place.
-    if (has_schema && (!input.contains("kind") || input.at("kind") == kKeywordArgument)) {
+    if (input.at("kind") == kKeywordArgument) {
       arguments.keywords.emplace_back(input.at("name").get<std::string>(), std::move(argument));
     } else {
       arguments.positional.push_back(std::move(argument));

@@ -119,6 +119,8 @@ constexpr Mapping kMappings[] = {
     {"relu", "self", [](Call& c) -> Value { return c.self().clamp(0, kInfinity); }},
     {"relu6", "self", [](Call& c) -> Value { return c.self().clamp(0, 6); }},
     {"rrelu", "self lower=0.125 upper=0.33333333333 training? generator?", random_leaky_relu},
+    {"rrelu_with_noise_functional", "self noise lower=0.125 upper=0.33333333333 training? generator?",
+     [](Call& c) { return c.tuple({random_leaky_relu(c), c.value("noise")}); }},
     {"_safe_softmax", "self dim dtype?", safe_softmax},
     {"selu", "self", selu},
     {"sigmoid special_expit", "self", plain<kSigmoid>},

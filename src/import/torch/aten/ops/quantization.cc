@@ -12,16 +12,20 @@ Expr parameter(const Call& c, std::string_view name) {
 }
 
 // PyTorch multiplies by the reciprocal of the scale.
-Expr steps(const Call& c) {
-  const Expr rounded = (c.self() * parameter(c, "scale").apply(UnaryFn::kReciprocal)).apply(UnaryFn::kRound);
-  return (rounded + parameter(c, "zero_point")).clamp(c.single("quant_min"), c.single("quant_max"));
+Expr unbounded_steps(const Call& c) {
+  return (c.self() * parameter(c, "scale").apply(UnaryFn::kReciprocal)).apply(UnaryFn::kRound) +
+         parameter(c, "zero_point");
 }
+
+Expr steps(const Call& c) { return unbounded_steps(c).clamp(c.single("quant_min"), c.single("quant_max")); }
 
 Value from_steps(const Call& c, Expr whole) {
   return (c.has("zero_point") ? whole - parameter(c, "zero_point") : whole) * parameter(c, "scale");
 }
 
 Value fake_quantize(Call& c) { return from_steps(c, steps(c)); }
+
+Datum fake_quantize_with_mask(Call& c) { return c.tuple({fake_quantize(c), steps(c).equals(unbounded_steps(c))}); }
 
 // Thimble's own encoding, if one with a fixed scale for the whole of an 8-bit type is meant. The optimizer makes
 // integer operators of what lies between such steps.
@@ -52,6 +56,9 @@ constexpr const char* kPerChannel = "self scale zero_point axis quant_min quant_
 constexpr Mapping kMappings[] = {
     {"fake_quantize_per_channel_affine", "self scale zero_point axis quant_min quant_max", fake_quantize},
     {"fake_quantize_per_tensor_affine", "self scale zero_point quant_min quant_max", fake_quantize},
+    {"fake_quantize_per_channel_affine_cachemask", "self scale zero_point axis quant_min quant_max",
+     fake_quantize_with_mask},
+    {"fake_quantize_per_tensor_affine_cachemask", "self scale zero_point quant_min quant_max", fake_quantize_with_mask},
     {"quantized_decomposed::dequantize_per_channel", kPerChannel, dequantize},
     {"quantized_decomposed::dequantize_per_tensor", kPerTensor, dequantize},
     {"quantized_decomposed::quantize_per_channel", kPerChannel, quantize},

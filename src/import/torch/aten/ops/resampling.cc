@@ -44,11 +44,13 @@ Value stand_in_scales(const Call& c, Filter filter, const Data& sizes, const Dat
   bool differs = false;
   for (size_t index = 0; index < sizes.size(); ++index) {
     const Datum ratio = c.aten("div", {sizes[index], c.size(c.self(), static_cast<int>(index) + 2)});
-    // PyTorch's linear filter copies an axis that keeps its size, whatever the scale.
-    const bool is_copied = filter == Filter::kLinear && is_exactly(ratio, 1);
-    const bool is_given = index < scales.size() && !scales[index].is_none() && !is_copied;
-    const Datum& scale = is_given ? scales[index] : ratio;
+    Datum scale = index < scales.size() && !scales[index].is_none() ? scales[index] : ratio;
     const bool is_whole = !ratio.is_known() && scale.is_known() && scale.as_real() == std::floor(scale.as_real());
+    const bool may_keep_size = !scale.is_known() || (scale.as_real() > 1 && scale.as_real() < 2);
+    // PyTorch's linear filter copies an axis that keeps its size, as one does that is short for a scale just above 1.
+    if (filter == Filter::kLinear && scale != ratio && may_keep_size) {
+      scale = c.aten("where", {c.aten("eq", {ratio, Datum::integer(1)}), ratio, scale});
+    }
     differs = differs || (scale != ratio && !is_whole);
     each.push_back(c.expr(scale.value(c.scope)).to(DType::kFloat64).flat());
   }

@@ -112,7 +112,7 @@ constexpr Mapping kMappings[] = {
     {"atanh arctanh", "self", on_floats<kAtanh>},
     {"bitwise_not", "self", on_any<kNot>},
     {"ceil", "self", to_whole<kCeil>},
-    {"conj _conj conj_physical", "self", complex_part<lower::conjugate>},
+    {"conj _conj conj_physical _conj_physical", "self", complex_part<lower::conjugate>},
     {"cos", "self", on_floats<kCos>},
     {"cosh", "self", on_floats<kCosh>},
     {"deg2rad", "self", [](Call& c) -> Value { return floating_self(c) * (std::numbers::pi / 180); }},

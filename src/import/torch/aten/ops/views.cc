@@ -43,7 +43,10 @@ template <ReadView kRead, Sharing kSharing = Sharing::kAlways>
 Datum reshaping(Call& c) {
   const Tensor view = view_of(c["self"].as_tensor(), c, kRead, restore_shape);
   const Value elements = view.read(c.scope);
-  const std::optional<MemoryLayout> layout = layout_of_self(c).reshaped(c.b.info(elements).dims);
+  const bool flattens = c.has("start_dim") && c.b.has_rank(c.self());
+  const std::optional<MemoryLayout> layout =
+      flattens ? layout_of_self(c).flattened(c.axis("start_dim", c.self()), c.axis("end_dim", c.self()))
+               : layout_of_self(c).reshaped(c.b.info(elements).dims);
   if (!layout && kSharing == Sharing::kIfStridesAllow) return c.tensor(elements);
   if (layout) view.set_strides(layout->strides());
   return view;
