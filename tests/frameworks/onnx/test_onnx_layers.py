@@ -247,6 +247,11 @@ def test_casts_of_strings():
     check_node("Cast", np.array(["1e-3", "-INF", "NaN", "42"], object), to=1)
 
 
+@pytest.mark.parametrize(("start", "end"), [(-1, -(2**63)), (-9, -9), (3, 2**63 - 1), (9, 1)])
+def test_slices_that_go_backwards(start, end):
+    check_node("Slice", floats(2, 5), *(Constant([bound]) for bound in (start, end, 1, -2)))
+
+
 def test_an_empty_list_of_axes_at_run_time_means_all():
     for axes in ([], [1]):
         check(*one_node("ReduceSum", floats(2, 3), np.int64(axes), is_open=True))

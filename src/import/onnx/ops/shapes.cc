@@ -81,10 +81,25 @@ Operands split(Lowering& node) {
 }
 
 Operands slice(Lowering& node) {
-  return {node.b.emit(
-      Op::kSlice, {},
-      {node.input(0), node.integers_or_input("starts", 1), node.integers_or_input("ends", 2), node.filled_input(4),
-       node.has("axes") ? node.b.ints(node.integers("axes")) : node.filled_input(3)})};
+  Builder& b = node.b;
+  const Value x = node.input(0);
+  const Value axes = node.has("axes") ? b.ints(node.integers("axes")) : node.filled_input(3);
+  const Value steps = node.filled_input(4);
+  Value starts = node.integers_or_input("starts", 1);
+  Value ends = node.integers_or_input("ends", 2);
+  const auto may_be_below = [&](Value given, int64_t least) {
+    return std::ranges::any_of(b.known_ints(given).value_or(Dims{INT64_MIN}), [&](int64_t one) { return one < least; });
+  };
+  if (steps != kAbsent && may_be_below(steps, 0)) {
+    // Going backwards, a start before the first element takes that, where Python takes none. ONNX Runtime also reads
+    // the greatest end as no end.
+    const Expr first(b, lower::index_vector(b, node.input(1)));
+    const Expr last(b, lower::index_vector(b, node.input(2)));
+    if (may_be_below(first, -1))
+      starts = first.max(-Expr(b, b.gather(b.shape(x), axes != kAbsent ? axes : lower::count_up(b, first.size(0)))));
+    ends = last.unless(last.equals(INT32_MAX) & (Expr(b, steps) < 0), INT32_MIN);
+  }
+  return {b.emit(Op::kSlice, {}, {x, starts, ends, steps, axes})};
 }
 
 // The rows [before, after] of the listed axes, or of all if those are absent, as Pad's amounts.
