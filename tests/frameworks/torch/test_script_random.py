@@ -22,9 +22,11 @@ STATEMENTS = [
     "{0}[:, 1] = {1}[1] * 1",
     "items.append({value})",
     "items[0] = {value}",
+    "items = [{0}, {1}]",
+    "items[-1].add_(2)",
     "self.count += n",
-    "maybe = {value}",
-    "maybe = None",
+    "maybe = {value} if n < 3 else None",
+    "maybe = maybe if n > 0 else None",
     "{target} = {0} if maybe is None else maybe",
 ]
 HEADS = [
@@ -49,6 +51,8 @@ def block(draw, depth):
         if depth < 2 and draw.random() < 0.35:
             head = draw.choice(HEADS)
             lines += [head.format(*operands), *block(draw, depth + 1)]
+            if head.startswith("for") and draw.random() < 0.3:
+                lines += [f"  if bool({operands[1]}.sum() > 1):", "    break"]
             if head.startswith("if") and draw.random() < 0.5:
                 lines += ["else:", *block(draw, depth + 1)]
         else:

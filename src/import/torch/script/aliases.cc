@@ -19,36 +19,66 @@ void Aliases::link(const Scope& scope, const Datum& made, const Datum& source, c
   if (identity(source) != nullptr) links_.push_back({made, source, condition, scope.symbol(Value::kAbsent)});
 }
 
-void Aliases::follow(Scope& scope, const Link& link, const Datum& from, const Datum& to) {
-  if (stale.contains(identity(to))) return;
-  if (to.is_tensor() && !link.condition.is_none() && scope.sees(link.home) && !stale.contains(identity(from))) {
-    try {
-      const Value now = from.value(scope);
-      const Value before = to.value(scope);
-      return to.as_tensor().write(scope, either(scope, link.condition.value(scope), now, before));
-    } catch (const Error& error) {
-      // The source is a view whose bounds were worked out within a branch.
-      if (!is_raised(error)) throw;
-    }
-  }
-  stale.insert(identity(to));
+bool Aliases::is_exact(const Scope& scope, const Link& link) const {
+  return link.source.is_tensor() && !link.condition.is_none() && scope.sees(link.home) &&
+         !stale.contains(identity(link.made)) && !stale.contains(identity(link.source));
 }
 
+void Aliases::copy_if(Scope& scope, Value condition, const Datum& from, const Datum& to) {
+  try {
+    const Value now = from.value(scope);
+    const Value before = to.value(scope);
+    to.as_tensor().write(scope, either(scope, condition, now, before));
+  } catch (const Error& error) {
+    // One is a view whose bounds were worked out within a branch.
+    if (!is_raised(error)) throw;
+    stale.insert(identity(to));
+  }
+}
+
+// The write goes down to all that the value may be, and from those up to all else that may be them.
 Identities Aliases::spread_write(Scope& scope, const Datum& written) {
+  struct Change {
+    int routes = 0;
+    Value condition = Value::kAbsent;  // in which runs the write is to it; absent for all
+  };
   budget_.spend(links_.size() / 16);
+  Builder& b = scope.builder();
+  std::map<const void*, Change> changes = {{identity(written), {}}};
   Identities targets = {identity(written)};
   for (auto link = links_.rbegin(); link != links_.rend(); ++link) {
     if (!targets.contains(identity(link->made))) continue;
-    follow(scope, *link, link->made, link->source);
     targets.insert(identity(link->source));
+    Change& change = changes[identity(link->source)];
+    ++change.routes;
+    if (!is_exact(scope, *link)) {
+      stale.insert(identity(link->source));
+      continue;
+    }
+    Value condition = link->condition.value(scope);
+    const Value reached = changes[identity(link->made)].condition;
+    if (reached != Value::kAbsent) condition = b.binary(BinaryFn::kAnd, reached, condition);
+    copy_if(scope, condition, link->made, link->source);
+    change.condition =
+        change.condition == Value::kAbsent ? condition : b.binary(BinaryFn::kOr, change.condition, condition);
   }
-  Identities changed = targets;
+
   for (const Link& link : links_) {
-    if (targets.contains(identity(link.made)) || !changed.contains(identity(link.source))) continue;
-    follow(scope, link, link.source, link.made);
-    changed.insert(identity(link.made));
+    const auto source = changes.find(identity(link.source));
+    if (source == changes.end() || identity(link.made) == identity(written)) continue;
+    // It has the news already if that came by this link alone.
+    if (targets.contains(identity(link.made)) && source->second.routes == 1) continue;
+    ++changes[identity(link.made)].routes;
+    if (is_exact(scope, link)) {
+      copy_if(scope, link.condition.value(scope), link.source, link.made);
+    } else {
+      stale.insert(identity(link.made));
+    }
   }
-  if (std::ranges::any_of(changed, [&](const void* one) { return is_frozen(one); })) refuse();
+  for (const auto& [changed, change] : changes) {
+    if (is_frozen(changed)) refuse();
+    targets.insert(changed);
+  }
   return targets;
 }
 

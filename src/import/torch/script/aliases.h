@@ -29,7 +29,7 @@ class Aliases {
   }
   bool is_frozen(const void* identity) const { return frozen_.contains(identity); }
 
-  // Passes a write on. Gives all that it may have been a write to.
+  // Passes a write on. Gives all that it may have changed.
   Identities spread_write(Scope& scope, const Datum& written);
   // Itself and all that it may be, looking no further than the `ends`.
   Identities sources_of(const Datum& datum, const Identities& ends = {}) const;
@@ -48,7 +48,8 @@ class Aliases {
     Symbol home;
   };
 
-  void follow(Scope& scope, const Link& link, const Datum& from, const Datum& to);
+  bool is_exact(const Scope& scope, const Link& link) const;
+  void copy_if(Scope& scope, Value condition, const Datum& from, const Datum& to);
 
   Budget& budget_;
   std::vector<Link> links_;  // a source's own links come before it is a source

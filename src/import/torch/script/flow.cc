@@ -51,13 +51,11 @@ Datum join_sides(Flow& flow, const Datum& condition, Side first, Side second) {
   std::vector<Place> places;
   for (const Side* side : {&first, &second}) {
     for (const Place& place : side->region.changed()) {
-      if (std::ranges::find(places, place) != places.end()) continue;
-      const std::optional<Form> one = first.region.form_of(place);
-      const std::optional<Form> other = second.region.form_of(place);
+      flow.budget().spend(places.size() / 16);
       // A variable that just one side has is that side's own.
-      if (!one || !other) continue;
+      if (!first.region.has(place) || !second.region.has(place) || std::ranges::count(places, place) != 0) continue;
       places.push_back(place);
-      add(*one, *other, place.lengths());
+      add(first.region.form_of(place), second.region.form_of(place), place.lengths());
     }
   }
   add(first.region.result(), second.region.result(), Lengths::kChoice);

@@ -32,7 +32,7 @@ class Carried {
         entry = entries_.insert(entry, {place, *first, *first});
         is_wider = true;
       }
-      Form wider = join(entry->form, *pass.form_of(place), Lengths::kRuntime);
+      Form wider = join(entry->form, pass.form_of(place), Lengths::kRuntime);
       is_wider |= !is_unchanged(entry->form, wider);
       entry->form = std::move(wider);
     }
@@ -111,6 +111,18 @@ std::vector<size_t> check_copies(const Aliases& aliases, Region& pass, const Dat
   return lingering;
 }
 
+// The places whose values may end up in this one, as iterations hand them on.
+std::vector<size_t> origins(const Aliases& aliases, const Data& taken, const Data& passed, size_t place) {
+  std::vector<size_t> found = {place};
+  for (size_t done = 0; done < found.size(); ++done) {
+    const Identities sources = aliases.sources_of(passed[found[done]]);
+    for (size_t other = 0; other < taken.size(); ++other) {
+      if (sources.contains(identity(taken[other])) && std::ranges::count(found, other) == 0) found.push_back(other);
+    }
+  }
+  return found;
+}
+
 Datum is_zero(Scope& scope, Value count) {
   Builder& b = scope.builder();
   return Datum::number(scope, b.compare(CompareFn::kEqual, count, b.scalar(0, DType::kInt64)));
@@ -174,7 +186,7 @@ void Flow::emit_loop(const Loop& loop) {
     if (failure) return require(negation(starts), *failure);
     if (carried.widen(pass)) continue;
 
-    Packed next = carried.pack_next(pass.scope(), [&](const Place& place) { return *pass.form_of(place); });
+    Packed next = carried.pack_next(pass.scope(), [&](const Place& place) { return pass.form_of(place); });
     bool has_new_stale = false;
     for (const size_t index : check_copies(aliases_, pass, taken, next.mutables)) {
       // It may still be the first value after the first iteration, which its link does not allow for.
@@ -196,7 +208,9 @@ void Flow::emit_loop(const Loop& loop) {
     const Datum never_ran = is_zero(outer, results.back());
     for (size_t index = 0; index < made.size(); ++index) {
       aliases_.link(outer, made[index], first.mutables[index], never_ran);
-      aliases_.link(outer, made[index], next.mutables[index]);
+      for (const size_t origin : origins(aliases_, taken, next.mutables, index)) {
+        aliases_.link(outer, made[index], next.mutables[origin]);
+      }
     }
     return;
   }
@@ -221,7 +235,7 @@ void Flow::run_with_state(const std::function<void()>& call) {
     if (failure) throw Error(invalid_argument("{}", *failure));
     is_settled = !carried.widen(pass);
     if (!is_settled) continue;
-    const auto form_of = [&](const Place& place) { return *pass.form_of(place); };
+    const auto form_of = [&](const Place& place) { return pass.form_of(place); };
     check_copies(aliases_, pass, taken, carried.pack_next(pass.scope(), form_of).mutables);
     const Data firsts = carried.pack_first().mutables;
     for (size_t index = 0; index < taken.size(); ++index) {

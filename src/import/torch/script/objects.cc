@@ -34,13 +34,13 @@ Datum shallow_copy(const Datum& container) {
   return container.kind() == Kind::kDict ? Datum::dict(container.entries()) : Datum::list(container.items());
 }
 
-void assign_contents(const Datum& container, const Datum& from) {
+void swap_contents(const Datum& container, const Datum& other) {
   if (Instance* instance = held<Instance>(container)) {
-    instance->attributes = held<Instance>(from)->attributes;
+    instance->attributes.swap(held<Instance>(other)->attributes);
   } else if (container.kind() == Kind::kDict) {
-    container.entries() = from.entries();
+    container.entries().swap(other.entries());
   } else {
-    container.items() = from.items();
+    container.items().swap(other.items());
   }
 }
 

@@ -63,7 +63,7 @@ Data parts_of(const Datum& datum);
 
 // A list, dict or instance like this one, which holds the same values.
 Datum shallow_copy(const Datum& container);
-void assign_contents(const Datum& container, const Datum& from);
+void swap_contents(const Datum& container, const Datum& other);
 
 // Whether PyTorch would raise it too, rather than its being a gap of ours.
 bool is_raised(const Error& error);

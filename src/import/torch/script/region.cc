@@ -29,7 +29,7 @@ void Place::set(Flow& flow, const Datum& value) const {
   }
   if (storage) return flow.scope().write(storage, value.value(flow.scope()));
   flow.save(holder);
-  if (instance == nullptr) return assign_contents(holder, value);
+  if (instance == nullptr) return swap_contents(holder, shallow_copy(value));
   instance->attributes[attribute] = flow.keep(value);
 }
 
@@ -46,22 +46,23 @@ Region::Region(Flow& flow, Graph graph)
 }
 
 Region::~Region() {
-  if (!is_left_) leave();
+  if (is_entered_) cross();
   if (nested_ && !is_kept_) nested_->discard();
 }
 
-void Region::leave() {
-  is_left_ = true;
-  flow_.scope_ = &outer_scope_;
-  flow_.region_ = outer_;
-  for (const auto& [container, before] : saved_) assign_contents(container, before);
+void Region::cross() {
+  is_entered_ = !is_entered_;
+  flow_.scope_ = is_entered_ ? &scope() : &outer_scope_;
+  flow_.region_ = is_entered_ ? this : outer_;
+  for (const auto& [container, other] : saved_) swap_contents(container, other);
+  for (auto& [storage, other] : saved_storages_) std::swap(storage->contents, other);
   std::swap(stale_, flow_.aliases().stale);
 }
 
-// Nothing outside has changed yet when this is first needed, but for the frame.
+// No container outside has been changed when this is first needed, but for the frame.
 void Region::count_holders() {
   holders_.emplace();
-  for (Data pending = {saved_[0].second}; !pending.empty();) {
+  for (Data pending = {is_entered_ ? saved_[0].second : shallow_copy(saved_[0].first)}; !pending.empty();) {
     const Datum next = std::move(pending.back());
     pending.pop_back();
     flow_.budget().spend(1);
@@ -90,7 +91,7 @@ bool Region::has_lasting_changes() {
   return std::ranges::any_of(written_, [&](const void* one) { return holders(one) != 0; });
 }
 
-void Region::describe_changes() {
+void Region::list_changes() {
   for (const auto& [container, before] : saved_) {
     const Instance* instance = held<Instance>(container);
     if (instance == nullptr) {
@@ -101,10 +102,9 @@ void Region::describe_changes() {
       if (Place{before, name}.get(scope()) != value) changed_.push_back({container, name});
     }
   }
-  for (const Place& place : changed_) forms_.push_back(flow_.describe(*place.get(scope())));
   for (const auto& [storage, contents] : scope().undo_changes()) {
+    saved_storages_.emplace_back(storage, std::exchange(storage->contents, scope().symbol(contents)));
     changed_.push_back({.storage = storage});
-    forms_.push_back(flow_.describe(Tensor(scope(), contents)));
   }
 }
 
@@ -112,20 +112,27 @@ std::optional<std::string> Region::follow(const Flow::Action& action) {
   std::optional<std::string> failure;
   try {
     result_ = flow_.describe(action());
-    describe_changes();
+    list_changes();
   } catch (const Error& error) {
     if (!is_raised(error)) throw;
     failure = error.what();
   }
-  leave();
+  cross();
   return failure;
 }
 
-std::optional<Form> Region::form_of(const Place& place) const {
-  flow_.budget().spend(changed_.size() / 16);
-  const auto found = std::ranges::find(changed_, place);
-  if (found != changed_.end()) return forms_[static_cast<size_t>(found - changed_.begin())];
-  return place.describe_before(flow_, scope());
+bool Region::has(const Place& place) const {
+  if (held<Instance>(place.holder) == nullptr) return true;
+  const auto saved = std::ranges::find(saved_, place.holder, &std::pair<Datum, Datum>::first);
+  return held<Instance>(saved != saved_.end() ? saved->second : place.holder)->attributes.contains(place.attribute);
+}
+
+Form Region::form_of(const Place& place) {
+  flow_.budget().spend(saved_.size() + saved_storages_.size());
+  cross();
+  Form form = flow_.describe(place.get(scope()).value());
+  cross();
+  return form;
 }
 
 }  // namespace thimble::torch::script

@@ -35,13 +35,14 @@ class Region {
   Scope& scope() const { return nested_ ? *nested_ : outer_scope_; }
   void keep() { is_kept_ = true; }
 
-  // Runs the action, describes its result and all that it changed, and takes the changes back. If it raises, gives the
+  // Runs the action, describes its result, and takes its changes back. If it raises, gives the
   // message.
   std::optional<std::string> follow(const Flow::Action& action);
   const Form& result() const { return result_; }
   const std::vector<Place>& changed() const { return changed_; }
-  // Of any place, as the Region left it. Nothing if it has no value.
-  std::optional<Form> form_of(const Place& place) const;
+  // These two speak of any place, as the Region left it.
+  bool has(const Place& place) const;
+  Form form_of(const Place& place);
 
   // How many places outside hold it.
   int holders(const void* identity);
@@ -56,23 +57,25 @@ class Region {
 
  private:
   void count_holders();
-  void describe_changes();
-  void leave();
+  void list_changes();
+  // Leaves it, or enters it again.
+  void cross();
 
   Flow& flow_;
   Scope& outer_scope_;
   Region* outer_;
   std::unique_ptr<Scope> nested_;
-  bool is_left_ = false;
+  bool is_entered_ = true;
   bool is_kept_ = false;
-  // Containers from outside, each with a copy of how it was. The first is the frame.
+  // What it changed outside, each with the contents that it does not have at present: while the Region is being
+  // followed those from before, and afterwards those that it left. The first container is the frame.
   std::vector<std::pair<Datum, Datum>> saved_;
+  std::vector<std::pair<std::shared_ptr<Storage>, Symbol>> saved_storages_;
   std::optional<std::map<const void*, int>> holders_;
   Identities written_;
   Identities stale_;
   Form result_;
   std::vector<Place> changed_;
-  std::vector<Form> forms_;
 };
 
 }  // namespace thimble::torch::script
