@@ -184,7 +184,9 @@ class Streaming(nn.Module):
         return y
 
 
-@pytest.mark.parametrize("save", [script, lambda model: trace(model, UP, check_trace=False), lambda m: freeze(script(m))])
+@pytest.mark.parametrize(
+    "save", [script, lambda model: trace(model, UP, check_trace=False), lambda m: freeze(script(m))]
+)
 def test_buffers_that_are_written_in_place(save, tmp_path):
     check_in_turn(save(Streaming().eval()), tmp_path / "model.pt", UP, DOWN, UP)
 

@@ -97,7 +97,11 @@ def test_prepacked_operators(mode):
 
 def test_an_old_file_keeps_the_meaning_of_its_operators():
     file = with_code("return (torch.div(x, 2), torch.full([2], 3))")
-    check(rewritten(file, lambda name, old: "3" if name.endswith("version") else old), torch.tensor([7, -7]), modes=MODES[:1])
+    check(
+        rewritten(file, lambda name, old: "3" if name.endswith("version") else old),
+        torch.tensor([7, -7]),
+        modes=MODES[:1],
+    )
 
 
 class Methods(nn.Module):

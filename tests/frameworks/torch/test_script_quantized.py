@@ -15,7 +15,9 @@ WAYS = {
     "traced": trace,
     "frozen": lambda model, x: freeze(trace(model, x)),
 }
-needs_x86 = pytest.mark.skipif("x86" not in torch.backends.quantized.supported_engines, reason="needs PyTorch's x86 engine")
+needs_x86 = pytest.mark.skipif(
+    "x86" not in torch.backends.quantized.supported_engines, reason="needs PyTorch's x86 engine"
+)
 
 
 @pytest.fixture
@@ -75,7 +77,10 @@ def fused(*layers):
 
 LAYERS = {
     "conv1d": (lambda: nn.Conv1d(4, 6, 3, 2, 1), (2, 4, 9)),
-    "conv2d": (lambda: fused(nn.Conv2d(4, 6, 3, (2, 1), (1, 2), (1, 2), 2), nn.BatchNorm2d(6), nn.ReLU()), (2, 4, 7, 6)),
+    "conv2d": (
+        lambda: fused(nn.Conv2d(4, 6, 3, (2, 1), (1, 2), (1, 2), 2), nn.BatchNorm2d(6), nn.ReLU()),
+        (2, 4, 7, 6),
+    ),
     "linear": (lambda: fused(nn.Linear(5, 7), nn.ReLU()), (2, 3, 5)),
     "transposed": (lambda: nn.ConvTranspose2d(4, 3, 3, 2, 1, 1), (1, 4, 4, 5)),
 }
@@ -207,5 +212,8 @@ class Tables(nn.Module):
 
 def test_embeddings():
     settings = dict.fromkeys(["rows", "bags"], quantization.float_qparams_weight_only_qconfig)
-    model, inputs = quietly(quantization.quantize_dynamic)(Tables(), settings), (torch.tensor([1, 8, 3, 3]), torch.tensor([0, 1, 4]))
+    model, inputs = (
+        quietly(quantization.quantize_dynamic)(Tables(), settings),
+        (torch.tensor([1, 8, 3, 3]), torch.tensor([0, 1, 4])),
+    )
     check(trace(model, inputs), inputs)

@@ -77,6 +77,7 @@ Form describe(Scope& scope, Budget& budget, const Datum& datum, const std::funct
     form.encoding = scope.builder().encoding(form.elements);
     form.dims = scope.builder().info(form.elements).dims;
   } else if (form.kind == Kind::kRuntimeList) {
+    form.items = datum.items()[0];
     form.parts = {runtime_list(datum)->item};
   } else if (form.kind != Kind::kAtom) {
     for (const Datum& part : parts_of(datum)) form.parts.push_back(describe(scope, budget, part, outlasts));

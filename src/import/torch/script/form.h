@@ -29,6 +29,7 @@ struct Form {
   Encoding encoding = {};
   std::optional<Dims> dims = {};
   Value elements = Value::kAbsent;  // of a tensor that was described, as they were then
+  Datum items = {};                 // likewise, a list's RuntimeList
   Data keys = {};                   // of a dict, or the names of an instance's attributes
   const Class* type = nullptr;
   std::vector<Form> parts = {};

@@ -37,7 +37,7 @@ void pack_choice(Scope& scope, Aliases& aliases, const Form& described, const Fo
         std::ranges::find_if(form.parts, [&](const Form& part) { return are_alike(part, one, Lengths::kChoice); });
     places.push_back(alike - form.parts.begin());
     if (alike == form.parts.end() || std::exchange(given[static_cast<size_t>(places.back())], &one) != &filler) {
-      throw Error(unsupported("a loop or a call passes on a list that may have either of two lengths"));
+      throw Error(unsupported("a list that has one of two lengths is joined with one that may have any"));
     }
   }
   const Datum selector = is_choice ? held<Choice>(*described.source)->selector : Datum::integer(0);
@@ -47,7 +47,7 @@ void pack_choice(Scope& scope, Aliases& aliases, const Form& described, const Fo
 
 void pack_runtime_list(Scope& scope, Aliases& aliases, const Form& described, const Form& form, Packed& packed) {
   const RuntimeList list = described.kind == Kind::kRuntimeList
-                               ? with_item_form(scope, *runtime_list(*described.source), form.parts[0])
+                               ? with_item_form(scope, *held<RuntimeList>(described.items), form.parts[0])
                                : to_runtime_list(scope, aliases, described.parts, form.parts[0]);
   packed.values.push_back(list.length.value(scope));
   for (const Symbol column : list.columns) packed.values.push_back(scope.use(column));
