@@ -16,6 +16,7 @@ constexpr std::string_view kEntryMark = "PK\3\4";
 constexpr std::string_view kDirectoryMark = "PK\1\2";
 constexpr std::string_view kEndMark = "PK\5\6";
 constexpr std::string_view kZip64LocatorMark = "PK\6\7";
+constexpr size_t kEndSize = 22;
 constexpr uint64_t kStored = 0;
 constexpr uint64_t kDeflated = 8;
 // Deflate cannot shrink anything further.
@@ -38,7 +39,8 @@ uint64_t number(std::string_view bytes, uint64_t offset, size_t size) {
 
 std::string_view find_directory(std::string_view file) {
   const size_t end = file.rfind(kEndMark);
-  expect(end != std::string_view::npos, "the zip archive is cut short: it has no directory");
+  expect(end != std::string_view::npos && file.size() - end >= kEndSize,
+         "the zip archive is cut short: it has no directory");
   if (end < 20 || part(file, end - 20, 4) != kZip64LocatorMark) {
     return part(file, number(file, end + 16, 4), number(file, end + 12, 4));
   }

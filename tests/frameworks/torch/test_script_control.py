@@ -24,6 +24,7 @@ def nested_branches(x: Tensor, count: int):
         return x * count, count + 1
     if x.max() > 2 or count < 0:
         y = x.exp() if count % 2 == 0 else x.t()
+        y = y + 1
     else:
         y = torch.zeros(2)
     return y, -count

@@ -81,7 +81,8 @@ def double(x: Tensor):
 def test_prepacked_operators(mode):
     file = with_code(
         """
-        a = ops.prepacked.conv2d_clamp_run(x, ops.prepacked.conv2d_clamp_prepack(w, None, [2, 1], [1, 0], [1, 2], 1, 0.))
+        down = ops.prepacked.conv2d_clamp_prepack(w, None, [2, 1], [1, 0], [1, 2], 1, 0.)
+        a = ops.prepacked.conv2d_clamp_run(x, down)
         up = ops.prepacked.conv2d_transpose_clamp_prepack(w, None, [2, 2], [1, 0], [1, 0], [1, 2], 1, None, 1.)
         b = ops.prepacked.conv2d_transpose_clamp_run(x, up)
         c = ops.prepacked.linear_clamp_run(w, ops.prepacked.linear_clamp_prepack(torch.view(w, [-1, 2]), None, -1, 1))

@@ -11,7 +11,7 @@ namespace {
 using Kind = Pickled::Kind;
 
 // One byte can make a value, so this bounds the memory that a small file can ask for.
-constexpr size_t kMostValues = 4'000'000;
+constexpr size_t kMostValues = 2'000'000;
 
 // Those of protocol 2, and the few of later ones that torch.save may be asked to use.
 enum Opcode : uint8_t {
