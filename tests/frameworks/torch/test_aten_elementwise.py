@@ -50,6 +50,7 @@ def test_comparisons(check):
 def test_type_promotion(check):
     check("""
         i + x, i + 0.5, j + i, j + 1, k + j, k + k.char(), b + 1, b + 0.5, b * k, h + x, h * 2.5, h + i, x + d
+        i + torch.tensor(0.25, dtype=torch.float64), j.sum(dtype=torch.int32) + 1, s * 2.5
         j + i.sum(), j + s, x + d.sum(), h + s, i + d.sum(), s + d.sum(), b + i.sum(), k.short() * k
         (x.bfloat16() + h), x.bfloat16().float(), x.int(), x.long(), p.byte(), i.byte(), x.bool(), b.float(), x.half()
         x.to(d), x.type_as(i), x.to("cpu"), x.to("cpu", torch.int16), x.to(dtype=torch.float64, copy=True), x.cpu()

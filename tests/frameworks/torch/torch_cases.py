@@ -10,7 +10,7 @@ import torchvision
 from support import arrays, coverage
 from support.command import MODES, CommandError, run, thimble_json
 from support.compare import TOLERANCE, mismatch
-from torch.jit._serialization import load
+
 from torch.jit._trace import trace
 
 # As exported; decomposed to Core ATen; exported with every dimension open; and traced to TorchScript.
@@ -118,10 +118,6 @@ class Checker:
             wanted = [(line, leaf) for line in expressions for leaf in leaves(eval(line, names | inputs))]
         self.path.write_bytes(export(self.module(expressions, inputs, names), tuple(inputs.values()), self.way))
         record_operators(self.path)
-        if self.way == "traced":
-            # A trace saves numbers as tensors, which can change the type of a result.
-            types = [leaf.dtype for leaf in load(self.path)(*inputs.values())]
-            wanted = [(line, leaf.to(dtype)) for (line, leaf), dtype in zip(wanted, types, strict=True)]
 
         faults = []
         # Scripted source does not say what its inputs are, so only a run that is given them can tell.

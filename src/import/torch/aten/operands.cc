@@ -14,7 +14,7 @@ DType common_type(const Call& c, const Data& operands) {
     if (operand.is_none()) continue;
     const ValueInfo& info = c.b.info(operand.value(c.scope));
     if (info.encoding.is_quantized()) throw Error(unsupported("this is not supported on a quantized tensor"));
-    const bool is_weak = operand.is_number() && !c.is_on_numbers();
+    const bool is_weak = operand.is_number() ? !c.is_on_numbers() : operand.as_tensor().wraps_number();
     promotion.add(info.encoding.type, is_weak ? kNumber : info.dims == Dims() ? kRankZero : kTensor);
   }
   return promotion.result();

@@ -30,6 +30,7 @@ struct Tensor::State {
   // The view as last read, and the storage's contents then.
   Symbol elements = {};
   Symbol source = {};
+  bool wraps_number = false;
 };
 
 Tensor::Tensor(Scope& scope, Value contents)
@@ -77,6 +78,10 @@ void Tensor::set_strides(Strides strides) const { state_->view.strides = std::mo
 Tensor Tensor::base() const { return state_->parent ? state_->parent->base() : *this; }
 
 bool Tensor::is_view() const { return state_->parent.has_value(); }
+
+bool Tensor::wraps_number() const { return state_->wraps_number; }
+
+void Tensor::mark_as_number() const { state_->wraps_number = true; }
 
 Value strided_constant(Builder& b, const Encoding& encoding, const Constant& storage, int64_t offset, const Dims& sizes,
                        const Dims& strides) {

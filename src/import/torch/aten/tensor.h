@@ -36,6 +36,9 @@ class Tensor {
   // The tensor that is no view, and that this is a view of; or this.
   Tensor base() const;
   bool is_view() const;
+  // A trace holds a Python number as a tensor, which in type promotion still counts as a number.
+  bool wraps_number() const;
+  void mark_as_number() const;
   // Python's `is`.
   bool operator==(const Tensor& other) const = default;
 

@@ -46,6 +46,7 @@ DType promote_types(DType first, DType second) {
 
 void Promotion::add(DType type, Standing standing) {
   if (standing == Standing::kNumber && is_float(type)) type = DType::kFloat32;
+  if (standing == Standing::kNumber && is_integer(type)) type = DType::kInt64;
   std::optional<DType>& held = types_[static_cast<size_t>(standing)];
   held = promote_types(held.value_or(type), type);
 }

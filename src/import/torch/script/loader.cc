@@ -139,6 +139,12 @@ class Loader {
 Datum load_module(Interpreter& interpreter) {
   interpreter.constants = Loader(interpreter, "constants").load_root();
   expect(interpreter.constants.is_sequence(), "constants.pkl does not hold a tuple");
+  // PyTorch takes every constant of rank 0 for a number that was traced.
+  Scope& scope = interpreter.flow().scope();
+  for (const Datum& constant : interpreter.constants.items()) {
+    if (constant.is_tensor() && scope.builder().info(constant.value(scope)).dims == Dims())
+      constant.as_tensor().mark_as_number();
+  }
   return Loader(interpreter, "data").load_root();
 }
 
