@@ -29,7 +29,7 @@ Operands split(Lowering& node) {
                   {x.flat(), lower::text_constant(b, node.text("delimiter", ""))}, {DType::kString, DType::kInt32});
   for (const Value vector : made) b.assume_dims(vector, {kUnknownDim});
   // Splitting at white space never gives an empty piece here, where TensorFlow's may end with one.
-  const Value is_kept = !Expr(b, made[0]).equals(lower::text_constant(b, "")) |
+  const Value is_kept = Expr(b, made[0]).apply(CompareFn::kNotEqual, lower::text_constant(b, "")) |
                         b.scalar(node.text("delimiter", "").empty() ? 0 : 1, DType::kBool);
   const lower::Rows rows = lower::Rows::from_splits(b, made[1]).keeping(is_kept);
   const Value table = lower::sparse_to_dense(b, rows.sparse_indices(), rows.sparse_shape(),
