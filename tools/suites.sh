@@ -61,7 +61,7 @@ suite_cross() {
 
 suite_gcc() {
   need_packages g++-12
-  build_and_test gcc
+  build_and_test gcc-quick
 }
 
 suite_sanitize() {

@@ -62,8 +62,8 @@ struct ValueInfo {
   // What holds at every run: nothing if even the rank can vary, and kUnknownDim for a dimension that can.
   std::optional<Dims> dims = {};
   std::optional<Constant> constant = {};
-  Layout layout = Layout::kPlain;
-  int32_t producer = -1;  // the node that makes it, while the Builder adds to the Graph or after Graph::relink
+  Layout layout = Layout::kPlain;  // in the Program; `constant` is always plain
+  int32_t producer = -1;           // the node that makes it, while the Builder adds to the Graph or after Graph::relink
 };
 
 using AttrWords = std::vector<uint32_t>;

@@ -18,7 +18,7 @@ static_assert((HWY_STATIC_TARGET & (THIMBLE_HIGHWAY_TARGET)) != 0, "the flags do
 #define THIMBLE_KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
 #else
 #define THIMBLE_UNROLL _Pragma("GCC unroll 32")
-#define THIMBLE_KEEP_LOOP _Pragma("GCC unroll 1")
+#define THIMBLE_KEEP_LOOP
 #endif
 
 namespace thimble::cpu::THIMBLE_ISA {
