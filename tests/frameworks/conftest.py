@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-
 import pytest
 from support import arrays
 from support.command import MODES

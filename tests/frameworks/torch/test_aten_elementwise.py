@@ -64,7 +64,8 @@ def test_activations(check):
         i.clamp(-2.5, 3.5), d.clamp(0.1, 0.3), x.clamp_min(0.1), x.clamp_max(y), (i + 2**40).clamp(max=2**40 + 1)
         x.sigmoid(), i.sigmoid(), aten.special_expit(x), x.tanh(), F.silu(x), F.mish(x), F.logsigmoid(x * 30)
         F.gelu(x), F.gelu(x, approximate="tanh"), F.hardswish(x * 3), F.hardsigmoid(x * 3), F.glu(x), F.glu(x, 0)
-        F.elu(x), F.elu(x, 0.3), aten.elu(x, 0.5, 2, 3), F.celu(x, 0.7), F.selu(x), F.leaky_relu(x), F.leaky_relu(x, 2.0)
+        F.elu(x), F.elu(x, 0.3), aten.elu(x, 0.5, 2, 3)
+        F.celu(x, 0.7), F.selu(x), F.leaky_relu(x), F.leaky_relu(x, 2.0)
         F.prelu(x, v[:3]), F.prelu(v, v[:1]), F.softplus(x * 20), F.softplus(x, 2, 1), F.threshold(x, 0.5, -3)
         F.rrelu(x), F.rrelu(x, 0.1, 0.2)
         F.hardshrink(x), F.softshrink(x, 0.8), F.softsign(x), F.tanhshrink(x)
@@ -88,7 +89,8 @@ def test_simulated_quantization(check):
         """
         torch.fake_quantize_per_tensor_affine(x, 0.1, 3, 0, 15)  # not dynamic
         torch.fake_quantize_per_channel_affine(x, p[0, :, 0] / 9, j[:, 0], 1, -8, 7)  # not dynamic
-        Steps.quantize_per_tensor(x, 0.01, 3, -128, 127, torch.int8), Steps.quantize_per_tensor(x, 0.1, 3, 0, 15, k.dtype)
+        Steps.quantize_per_tensor(x, 0.01, 3, -128, 127, torch.int8)
+        Steps.quantize_per_tensor(x, 0.1, 3, 0, 15, k.dtype)
         Steps.dequantize_per_tensor(k, 0.1, 99, 0, 255, k.dtype), Steps.dequantize_per_tensor(j, 0.1, 1, -9, 9, j.dtype)
         Steps.quantize_per_channel(x, p[0, 0] / 99, j[0], 2, -127, 127, torch.int8)
         Steps.dequantize_per_channel(k, p[0, :, 0], j[:, 0], 0, 0, 255, torch.uint8)

@@ -23,10 +23,13 @@ def test_moments_and_norms(check):
         torch.var_mean(x, 1), torch.var_mean(x, False), torch.var_mean(x, 1, False, True)
         torch.std_mean(x), torch.std_mean(x, True), torch.std_mean(x, (0, 1), False)
         x.norm(), x.norm(1, 1), x.norm(3, (0, 2), True), x.norm(inf), x.norm(-inf, 2), i.float().norm(0, 1), z.norm()
-        aten.norm(x, 2), aten.norm(x, 1.5, [1], True), aten.frobenius_norm(x, [0, 1]), F.normalize(x), F.normalize(x, 1, 2)
-        torch.linalg.norm(x), torch.linalg.norm(m, 1), torch.linalg.norm(x, 1, 2), torch.linalg.norm(x, -inf, (2, 0), True)
+        aten.norm(x, 2), aten.norm(x, 1.5, [1], True)
+        aten.frobenius_norm(x, [0, 1]), F.normalize(x), F.normalize(x, 1, 2)
+        torch.linalg.norm(x), torch.linalg.norm(m, 1)
+        torch.linalg.norm(x, 1, 2), torch.linalg.norm(x, -inf, (2, 0), True)
         torch.linalg.matrix_norm(x), torch.linalg.matrix_norm(x, inf), torch.linalg.vector_norm(x, dtype=torch.float64)
-        F.cosine_similarity(x, y), F.cosine_similarity(x, v, -1), F.pairwise_distance(m, v), F.pairwise_distance(x, y, 1.0)
+        F.cosine_similarity(x, y), F.cosine_similarity(x, v, -1)
+        F.pairwise_distance(m, v), F.pairwise_distance(x, y, 1.0)
         torch.cdist(x, y), torch.cdist(x, m, 1.0), torch.cdist(m, y[0], inf), F.pdist(m), F.pdist(m, 3.0)
     """)
 
@@ -34,9 +37,11 @@ def test_moments_and_norms(check):
 def test_order(check):
     check(
         """
-        x.argmax(), x.argmin(1), i.argmax(2, keepdim=True), x.argmax(keepdim=True), odd.argmax(1), odd.argmin(1), s.argmax(0)
+        x.argmax(), x.argmin(1), i.argmax(2, keepdim=True)
+        x.argmax(keepdim=True), odd.argmax(1), odd.argmin(1), s.argmax(0)
         x.max(1), i.min(-1, keepdim=True), odd.max(1), b.max(2)
-        x.topk(2), x.topk(2, 1, largest=False), x.topk(0), x.sort(), x.sort(0, True), i.sort(stable=True, dim=1), s.sort()
+        x.topk(2), x.topk(2, 1, largest=False), x.topk(0)
+        x.sort(), x.sort(0, True), i.sort(stable=True, dim=1), s.sort()
         odd[:, 2:].sort(), x.argsort(1), i.argsort(stable=True, descending=True)
         x.kthvalue(2), x.kthvalue(1, 1, True), x.median(), i.median(), x.median(2), x.median(1, True), odd.median(1)[0]
         torch.bucketize(i, edges), torch.bucketize(x, edges, right=True, out_int32=True), torch.searchsorted(edges, 3)

@@ -29,7 +29,8 @@ def varied(layer):
 def test_attention(check):
     check(
         """
-        Attend(q, key, key[..., :6]), Attend(q, key, key, bias), Attend(q, key, key, bias[0, 0] > 0), Attend(x, y, x, scale=0.3)
+        Attend(q, key, key[..., :6]), Attend(q, key, key, bias)
+        Attend(q, key, key, bias[0, 0] > 0), Attend(x, y, x, scale=0.3)
         Attend(q, key, key, is_causal=True), Attend(q, key[:, :2], key[:, 2:], enable_gqa=True), Attend(m, m, m)
         Attend(q, key, key, bias[..., :1].expand(-1, -1, -1, 5) > 0), Attend(q, key[:1], key[:1])
         """,
@@ -101,8 +102,10 @@ def test_packed_sequences(check):
 def test_fourier_transforms(check):
     check(
         """
-        Fft.fft(x), Fft.fft(z, 5, 1, "ortho"), Fft.ifft(z), Fft.ifft(z, 3, norm="forward"), Fft.rfft(x), Fft.rfft(i, 7, 0)
-        Fft.irfft(z), Fft.irfft(z, 7, 1, "ortho"), Fft.fft2(z), Fft.ifft2(z, (2, 5)), Fft.rfft2(x, norm="forward"), Fft.irfft2(z)
+        Fft.fft(x), Fft.fft(z, 5, 1, "ortho"), Fft.ifft(z)
+        Fft.ifft(z, 3, norm="forward"), Fft.rfft(x), Fft.rfft(i, 7, 0)
+        Fft.irfft(z), Fft.irfft(z, 7, 1, "ortho"), Fft.fft2(z)
+        Fft.ifft2(z, (2, 5)), Fft.rfft2(x, norm="forward"), Fft.irfft2(z)
         Fft.fftn(x), Fft.ifftn(z, dim=(2, 0)), Fft.rfftn(x, (4, 3)), Fft.irfftn(z, (3, 5), (0, 2))
         Fft.fftshift(x), Fft.ifftshift(x), Fft.fftshift(x, 1)
         sound.stft(16, return_complex=True), sound.stft(16, 5, 12, Window, normalized=True, return_complex=True)

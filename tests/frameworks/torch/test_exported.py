@@ -141,8 +141,7 @@ def test_checks_fail_the_run(tmp_path):
         torch._assert_async(x.min() > -5, "too low")
         count = n.item()
         torch._check(count >= 1)
-        torch.sym_constrain_range(count, min=1, max=6)
-        torch.ops.aten.sym_constrain_range_for_size(count)
+        torch._check(count <= 6)
         return x.new_ones(count)
 
     module = module_of(forward)
@@ -153,6 +152,22 @@ def test_checks_fail_the_run(tmp_path):
         run(file, [floats(2) - 9, np.int64(3)])
     with pytest.raises(CommandError):
         run(file, [floats(2), np.int64(7)])
+
+
+@pytest.mark.parametrize("name", ["sym_constrain_range", "sym_constrain_range_for_size"])
+def test_ranges_as_earlier_versions_state_them(name, tmp_path):
+    entries = entries_of(export(module_of(lambda self, n: n.item()), (torch.tensor(3),)))
+    program = json.loads(entries[PROGRAM])
+    nodes = program["graph_module"]["graph"]["nodes"]
+    bounds = [{"name": side, "arg": {"as_int": bound}, "kind": 2} for side, bound in [("min", 2), ("max", 6)]]
+    size = {"name": "size", "arg": nodes[-1]["outputs"][0], "kind": 1}
+    nodes.append({"target": f"torch.ops.aten.{name}.default", "inputs": [size, *bounds], "outputs": []})
+    path = saved(tmp_path, zipped(entries | {PROGRAM: json.dumps(program)}))
+    record_operators(path)
+    assert_matches(run(path, [np.int64(6)]), [np.int64(6)])
+    for count, message in [(1, "below"), (7, "above")]:
+        with pytest.raises(CommandError, match=message):
+            run(path, [np.int64(count)])
 
 
 @pytest.mark.parametrize("way", ["exported", "core"])

@@ -10,7 +10,6 @@ import torchvision
 from support import arrays, coverage
 from support.command import MODES, CommandError, run, thimble_json
 from support.compare import TOLERANCE, mismatch
-
 from torch.jit._trace import trace
 
 # As exported; decomposed to Core ATen; exported with every dimension open; and traced to TorchScript.
@@ -55,7 +54,9 @@ def leaves(result):
 
 
 def as_numpy(result):
-    return result.detach().resolve_conj().numpy() if isinstance(result, torch.Tensor) else np.asarray(result)
+    return (
+        result.detach().resolve_conj().resolve_neg().numpy() if isinstance(result, torch.Tensor) else np.asarray(result)
+    )
 
 
 def export(module, inputs, way="exported", **options):

@@ -10,6 +10,8 @@
 namespace thimble::torch {
 namespace {
 
+constexpr size_t kMostListed = 1 << 20;
+
 // The type of a tensor that is made from this number.
 DType natural_type(const Call& c, const Datum& number) { return common_type(c, Data{number}); }
 
@@ -37,6 +39,7 @@ Value copy_into(Call& c) {
 void collect(const Datum& data, size_t depth, Dims& dims, Data& numbers) {
   if (!data.is_sequence()) {
     expect(depth == dims.size(), "the lists are not equally deep");
+    expect(numbers.size() < kMostListed, "the lists are past the limit of {} numbers", kMostListed);
     numbers.push_back(data);
     return;
   }

@@ -70,7 +70,7 @@ Datum kth_value(Call& c) {
 
 // The lower of two in the middle, or NaN if there is one.
 Values median_along(const Call& c, Expr x, int axis) {
-  const Values middle = ranked(c, x, axis, (x.size(axis) - 1) / 2);
+  Values middle = ranked(c, x, axis, (x.size(axis) - 1) / 2);
   if (!is_float(x.type())) return middle;
   const Values last = ranked(c, x, axis, x.size(axis) - 1);
   const Value has_nan = c.b.unary(UnaryFn::kIsNan, last[0]);

@@ -80,7 +80,10 @@ Value cross(Call& c) {
   const Value left = c.b.broadcast(c.self(), shape);
   const Value right = c.b.broadcast(c.value("other"), shape);
   int axis = c.has("dim") ? c.axis("dim", left) : 0;
-  while (!c.has("dim") && c.b.static_dim(left, axis) != 3) ++axis;
+  // By default, the first that has three elements.
+  while (!c.has("dim") && !is_exactly(c.size(left, axis), 3)) {
+    if (c.b.static_dim(left, axis++) == kUnknownDim) throw Error(unsupported("open dimensions need the argument dim"));
+  }
   const auto next = [&](Value x) { return c.expr(c.b.gather(x, c.b.ints({1, 2, 0}), axis)); };
   return next(c.expr(left) * next(right) - next(left) * right);
 }
