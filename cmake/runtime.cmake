@@ -7,6 +7,11 @@ add_library(thimble-internal INTERFACE)
 target_include_directories(thimble-internal INTERFACE ${root}/include ${root}/src)
 target_compile_options(thimble-internal INTERFACE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
                                                   -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # g++ 12 gives these for its own headers once it has inlined them.
+  target_compile_options(thimble-internal INTERFACE -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow
+                                                    -Wno-free-nonheap-object -Wno-restrict)
+endif()
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${root}/src/backends/cpu/kernels/*.cc)
 file(GLOB runtime_sources CONFIGURE_DEPENDS ${root}/src/base/*.cc ${root}/src/ops/*.cc ${root}/src/runtime/*.cc
