@@ -41,15 +41,6 @@ Status map_descriptor(int descriptor, std::span<const std::byte>& bytes) {
 
 void* allocate(size_t bytes) {
   void* block = nullptr;
-#if defined(MADV_HUGEPAGE) && !defined(__ANDROID__)
-  // Huge pages take far fewer faults to fill, and fewer address translations to read.
-  constexpr size_t kHugePage = 2 << 20;
-  if (bytes >= kHugePage) {
-    if (posix_memalign(&block, kHugePage, bytes) != 0) return nullptr;
-    madvise(block, bytes - bytes % kHugePage, MADV_HUGEPAGE);
-    return block;
-  }
-#endif
   return posix_memalign(&block, kAlignment, bytes == 0 ? 1 : bytes) == 0 ? block : nullptr;
 }
 
