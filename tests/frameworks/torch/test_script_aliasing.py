@@ -209,3 +209,19 @@ def test_a_run_that_raises_leaves_the_state_alone(tmp_path):
         with pytest.raises(CommandError, match="not positive"):
             session(DOWN.numpy())
         assert_matches(session(UP.numpy()), flat(2))
+
+
+def writes_through_a_reshape(x: Tensor):
+    base = x.clone()
+    base.t().reshape(-1, 2, base.size(0)).add_(1)
+    return base
+
+
+def test_a_write_through_a_reshape_of_open_dimensions_is_never_lost(tmp_path):
+    x = torch.arange(12.0).reshape(3, 4)
+    path = tmp_path / "model.pt"
+    path.write_bytes(saved(script(writes_through_a_reshape)))
+    with Session(path, ["x:float32[3,4]"]) as session:
+        assert_matches(session(x.numpy()), [x.numpy() + 1])
+    with pytest.raises(Exception, match="whether a reshape shares memory"):
+        Session(path, ["x:float32[-1,-1]"]).__enter__()

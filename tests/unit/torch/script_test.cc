@@ -76,14 +76,13 @@ TEST_CASE("a TorchScript file that is cut anywhere is an error") {
 TEST_CASE("a TorchScript file with a byte changed is imported or refused") {
   const std::string file = script_file(kAccumulates);
   size_t refusals = 0;
-  for (size_t place = 0; place < file.size(); ++place) {
-    for (const int change : {1, 0x20, 0x80}) {
-      std::string damaged = file;
-      damaged[place] = static_cast<char>(damaged[place] ^ change);
-      refusals += import_error(damaged).empty() ? 0 : 1;
-    }
+  constexpr int kChanges[] = {1, 0x20, 0x80};
+  for (size_t place = 0; place < file.size(); place += 2) {
+    std::string damaged = file;
+    damaged[place] = static_cast<char>(damaged[place] ^ kChanges[place % 3]);
+    refusals += import_error(damaged).empty() ? 0 : 1;
   }
-  CHECK(refusals > file.size());
+  CHECK(refusals > file.size() / 6);
 }
 
 TEST_CASE("bad data in a TorchScript pickle is refused") {

@@ -18,6 +18,9 @@ struct Symbol {
 struct Storage {
   Symbol contents;
   uint32_t home = 0;  // the Scope that made it
+  // Those that PyTorch may or may not share with this one, depending on open dimensions.
+  std::vector<std::weak_ptr<Storage>> twins = {};
+  bool is_twin_written = false;
 };
 
 class Scope {

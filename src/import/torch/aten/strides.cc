@@ -1,5 +1,7 @@
 #include "import/torch/aten/strides.h"
 
+#include <numeric>
+
 #include "import/common/shapes.h"
 
 namespace thimble::torch {
@@ -89,6 +91,11 @@ std::optional<MemoryLayout> MemoryLayout::reshaped(const std::optional<Dims>& di
   const auto is_one = [](int64_t size) { return size <= 1; };
   if (left != 1 || !std::all_of(sizes_.data(), sizes_.data() + old_axis, is_one)) return std::nullopt;
   return result;
+}
+
+bool MemoryLayout::can_follow(const std::optional<Dims>& dims) const {
+  const auto count = [](const Dims& sizes) { return std::accumulate(sizes.begin(), sizes.end(), int64_t{1}, times); };
+  return is_known_ && dims && (dims->size() <= 1 || count(sizes_) == count(MemoryLayout(dims, std::nullopt).sizes_));
 }
 
 std::optional<MemoryLayout> MemoryLayout::flattened(int first, int last) const {

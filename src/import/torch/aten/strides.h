@@ -23,8 +23,10 @@ class MemoryLayout {
   MemoryLayout sliced(int axis, int64_t size, int64_t step) const;
   // Nothing if PyTorch would have to copy.
   std::optional<MemoryLayout> reshaped(const std::optional<Dims>& dims) const;
+  // Whether `reshaped` knows enough of the dimensions to be believed.
+  bool can_follow(const std::optional<Dims>& dims) const;
 
-  // Likewise, and right for open dimensions too. Both axes count from the start.
+  // Like `reshaped`, and right for open dimensions too. Both axes count from the start.
   std::optional<MemoryLayout> flattened(int first, int last) const;
 
  private:

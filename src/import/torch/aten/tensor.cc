@@ -46,6 +46,11 @@ Tensor Tensor::view(View view) const {
 
 Value Tensor::read(Scope& scope) const {
   State& state = *state_;
+  if (state.storage->is_twin_written) {
+    throw Error(
+        unsupported("whether a reshape shares memory depends on open dimensions, and one side is written to. Give the "
+                    "input's shape, or clone() the tensor"));
+  }
   if (!state.parent) return scope.use(state.storage->contents);
   if (state.source != state.storage->contents || !scope.sees(state.elements)) {
     state.elements = scope.symbol(state.view.read(scope, state.parent->read(scope)));
@@ -56,6 +61,9 @@ Value Tensor::read(Scope& scope) const {
 
 void Tensor::write(Scope& scope, Value elements) const {
   State& state = *state_;
+  for (const std::weak_ptr<Storage>& twin : state.storage->twins) {
+    if (const std::shared_ptr<Storage> alive = twin.lock()) alive->is_twin_written = true;
+  }
   if (!state.parent) return scope.write(state.storage, elements);
   const Value parent = state.parent->read(scope);
   state.parent->write(scope, state.view.write ? state.view.write(scope, parent, elements)

@@ -47,7 +47,14 @@ Datum reshaping(Call& c) {
   const std::optional<MemoryLayout> layout =
       flattens ? layout_of_self(c).flattened(c.axis("start_dim", c.self()), c.axis("end_dim", c.self()))
                : layout_of_self(c).reshaped(c.b.info(elements).dims);
-  if (!layout && kSharing == Sharing::kIfStridesAllow) return c.tensor(elements);
+  if (!layout && kSharing == Sharing::kIfStridesAllow) {
+    const Tensor copy(c.scope, elements);
+    if (!flattens && !layout_of_self(c).can_follow(c.b.info(elements).dims)) {
+      copy.storage()->twins.push_back(view.storage());
+      view.storage()->twins.push_back(copy.storage());
+    }
+    return copy;
+  }
   if (layout) view.set_strides(layout->strides());
   return view;
 }
