@@ -50,8 +50,13 @@ Status evaluate_pool_taps(const Node& node, Workspace& workspace) {
         const int64_t place = (first_row + y.position(row, tap_y)) * x.input + x.position(column, tap_x);
         const float* values = node.input(0).as<const float>() + place * channels;
         const auto tap = static_cast<float>(int64_t{tap_y} * x.taps + tap_x);
-        for (int64_t c = 0; c < channels; ++c) winners[c] = values[c] > best[c] ? tap : winners[c];
-        for (int64_t c = 0; c < channels; ++c) best[c] = values[c] > best[c] ? values[c] : best[c];
+        for (int64_t c = 0; c < channels; ++c) {
+          // Taps only grow, so a maximum stands in for a branch that could not be predicted.
+          const float candidate = values[c] > best[c] ? tap : 0;
+          const float highest = std::max(best[c], values[c]);
+          winners[c] = std::fmax(winners[c], candidate);
+          best[c] = highest;
+        }
       }
     }
   }

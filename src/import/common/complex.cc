@@ -1,5 +1,7 @@
 #include "import/common/complex.h"
 
+#include <cfloat>
+
 #include "import/common/arranging.h"
 #include "import/common/expression.h"
 #include "import/common/shapes.h"
@@ -55,10 +57,12 @@ Value imaginary_part(Builder& b, Value x) { return is_complex(b, x) ? part(b, x,
 
 Value magnitude(Builder& b, Value x) {
   if (!is_complex(b, x)) return b.unary(UnaryFn::kAbs, x);
-  const Value pairs = b.emit(Op::kBitcast, {}, {x}, DType::kFloat32);
-  const Value squares = b.emit(Op::kUnary, UnaryAttrs{UnaryFn::kSquare}, {pairs}, DType::kFloat64);
-  const Value norm = b.reduce(ReduceFn::kSum, squares, b.ints({-1}), false);
-  return b.emit(Op::kUnary, UnaryAttrs{UnaryFn::kSqrt}, {norm}, DType::kFloat32);
+  // Relative to the larger part, so that no square overflows or vanishes.
+  const Expr real = Expr(b, part(b, x, 0)).apply(UnaryFn::kAbs);
+  const Expr imaginary = Expr(b, part(b, x, 1)).apply(UnaryFn::kAbs);
+  const Expr larger = real.max(imaginary);
+  const Expr ratio = real.min(imaginary).clamp(0, FLT_MAX) / larger.clamp(FLT_MIN, INFINITY);
+  return larger * (ratio.apply(UnaryFn::kSquare) + 1).apply(UnaryFn::kSqrt);
 }
 
 Value angle(Builder& b, Value x) { return b.binary(BinaryFn::kAtan2, imaginary_part(b, x), real_part(b, x)); }
