@@ -94,8 +94,11 @@ const Node* Planner::available(int32_t index) const {
 const Node* Planner::producer(const Tensor& tensor) const { return available(frame_.facts(&tensor).producer); }
 
 const Node* Planner::sole_reader(const Tensor& tensor) const {
-  const Frame::TensorFacts& facts = frame_.facts(&tensor);
-  return facts.readings == 1 && !facts.escapes ? available(facts.last_reader) : nullptr;
+  return has_readings(tensor, 1) ? available(frame_.facts(&tensor).last_reader) : nullptr;
+}
+
+bool Planner::has_readings(const Tensor& tensor, int count) const {
+  return frame_.facts(&tensor).readings == count && !frame_.facts(&tensor).escapes;
 }
 
 const Step* Planner::step_of(const Node& node) const {

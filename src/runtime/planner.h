@@ -20,6 +20,8 @@ class Planner {
   const Node* producer(const Tensor& tensor) const;
   // Likewise the node that reads a tensor, if it does so once and nothing else needs the tensor.
   const Node* sole_reader(const Tensor& tensor) const;
+  // Whether the tensor is read just this many times, and nothing else needs it.
+  bool has_readings(const Tensor& tensor, int count) const;
   // Null until a step covers the node.
   const Step* step_of(const Node& node) const;
   bool is_covered(const Node& node) const { return step_of(node) != nullptr; }

@@ -191,10 +191,10 @@ bool is_worth_joining(Chain& joined, const Chain& before, int threads) {
          (joined.parts > 1 && layer.weight_bytes <= kWeightShare * layer.input->bytes());
 }
 
-// The chain whose result only this node reads.
-const Chain* feeding_chain(const Planner& planner, const Tensor& input, const Node& reader) {
+// The chain that makes a tensor, if that is read no more than this.
+const Chain* feeding_chain(const Planner& planner, const Tensor& input, size_t readings) {
   const Node* maker = planner.producer(input);
-  if (maker == nullptr || planner.sole_reader(input) != &reader) return nullptr;
+  if (maker == nullptr || !planner.has_readings(input, static_cast<int>(readings))) return nullptr;
   const Step* step = planner.step_of(*maker);
   return step != nullptr && step->run == run_chain ? static_cast<const Chain*>(step->state) : nullptr;
 }
@@ -244,7 +244,7 @@ Status add_layer(Planner& planner, const Fused& fused, const Layer& layer, const
     if (then != nullptr) chain->layers[chain->count++] = then;
     return true;
   };
-  const Chain* before = feeding_chain(planner, *layer.input, *fused.nodes[0]);
+  const Chain* before = feeding_chain(planner, *layer.input, 1);
   const bool joins = before != nullptr && before->count + 2 <= kMaxLayers && extend(*before) &&
                      is_worth_joining(*chain, *before, planner.threads());
   if (!joins) extend({});
@@ -252,20 +252,20 @@ Status add_layer(Planner& planner, const Fused& fused, const Layer& layer, const
   return add_chain(planner, *chain, fused.all());
 }
 
-bool can_finish(const Planner& planner, const Node& node) {
-  const Chain* before = feeding_chain(planner, node.input(0), node);
+bool can_finish(const Planner& planner, const Fused& fused) {
+  const Tensor& input = fused.nodes[0]->input(0);
+  const Chain* before = feeding_chain(planner, input, fused.count);
   return before != nullptr && before->finishes[before->count - 1] == nullptr &&
-         element_size(node.input(0).type) == element_size(node.output().type);
+         element_size(input.type) == element_size(fused.all().back()->output().type);
 }
 
-Status add_finish(Planner& planner, const Node& node, const Finish& finish) {
+Status add_finish(Planner& planner, const Fused& fused, const Finish& finish) {
   Chain* chain = nullptr;
   THIMBLE_TRY(planner.memory().make(chain));
-  *chain = *feeding_chain(planner, node.input(0), node);
+  *chain = *feeding_chain(planner, fused.nodes[0]->input(0), fused.count);
   chain->finishes[chain->count - 1] = &finish;
-  chain->output = &node.output();
-  const Node* const added[] = {&node};
-  return add_chain(planner, *chain, added);
+  chain->output = &fused.all().back()->output();
+  return add_chain(planner, *chain, fused.all());
 }
 
 }  // namespace thimble::cpu

@@ -30,8 +30,9 @@ struct Finish {
   void (*apply)(const Finish& finish, const Layer& layer, const Band& band) = nullptr;
 };
 
-// Whether an elementwise node of one input can be the Finish of the layer before it, and makes it so.
-bool can_finish(const Planner& planner, const Node& node);
-Status add_finish(Planner& planner, const Node& node, const Finish& finish);
+// Whether elementwise nodes that each read one tensor once can be the Finish of the layer that makes it; and makes them
+// so.
+bool can_finish(const Planner& planner, const Fused& fused);
+Status add_finish(Planner& planner, const Fused& fused, const Finish& finish);
 
 }  // namespace thimble::cpu

@@ -114,6 +114,7 @@ using MakeConv = Status (*)(Planner&, const ConvTask&, ConvLayer*&, Fused&);
 Status plan_conv(Planner& planner, const Node& node, MakeConv make) {
   ConvTask task;
   THIMBLE_TRY(task.settle(node));
+  THIMBLE_TRY(widen_if_narrow(planner, task));
   ConvLayer* layer = nullptr;
   Fused fused;
   THIMBLE_TRY(make(planner, task, layer, fused));
@@ -127,7 +128,7 @@ Status make_conv_f32(Planner& planner, const ConvTask& task, ConvLayer*& layer, 
   layer->kernel = "conv_f32";
   layer->compute = conv_f32_for(planner.isa());
   const Tensor& filter = task.node->input(1);
-  layer->weights = filter.as<std::byte>();
+  layer->weights = static_cast<const std::byte*>(task.filter);
   if (filter.layout != Layout::kPanels || task.geometry.groups > 1) {
     THIMBLE_TRY(planner.derive(
         filter, task.variant | kFloatPanels, weight_bytes(task.geometry, 1),

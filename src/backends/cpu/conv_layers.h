@@ -28,6 +28,14 @@ constexpr DotFormat dot_format([[maybe_unused]] Isa isa) {
   return {2, 0};
 }
 
+// The fewest output channels that a dense kernel works on at once.
+constexpr int narrowest_tile([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__)
+  if (isa >= Isa::kAvx512) return 16;
+#endif
+  return 8;
+}
+
 // What happens to a sum on its way to memory, in the order of these fields. Arrays have one entry for each channel.
 struct Epilogue {
   const void* bias = nullptr;     // float or int32: the sum starts from it

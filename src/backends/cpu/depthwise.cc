@@ -10,7 +10,7 @@ constexpr int64_t kMaxRows = 1 << 16;
 bool accepts(const Node& node, Numbers numbers) {
   if (node.op != Op::kConv || !has_tuned_weights(node, numbers)) return false;
   const Shape& filter = node.input(1).shape;
-  return filter.back() == 1 && filter[1] <= kMaxRows && filter[0] == node.attrs<ConvAttrs>().groups;
+  return filter.back() == 1 && filter[1] <= kMaxRows && filter[0] > 1 && filter[0] == node.attrs<ConvAttrs>().groups;
 }
 
 uint64_t weight_bytes(const ConvGeometry& geometry, const DepthwiseLayer& layer) {

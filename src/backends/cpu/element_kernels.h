@@ -18,9 +18,12 @@ using MapFunction = void(const ElementMap& map, const void* input, void* output,
 
 constexpr bool has_unary_kernel(UnaryFn function) {
   using enum UnaryFn;
-  return function <= kSquare ? function != kSign
-                             : (function >= kSqrt && function <= kExp) || function == kTanh || function == kSigmoid ||
-                                   function == kLeakyRelu || (function >= kHardSigmoid && function <= kGeluTanh);
+  for (const UnaryFn tuned : {kClamp,      kAbs,         kNegate,    kSquare, kFloor, kCeil,    kSqrt,     kRsqrt,
+                              kReciprocal, kExp,         kLog,       kLog1p,  kTanh,  kSigmoid, kSoftplus, kLeakyRelu,
+                              kElu,        kHardSigmoid, kHardSwish, kSwish,  kGelu,  kGeluTanh}) {
+    if (function == tuned) return true;
+  }
+  return false;
 }
 
 THIMBLE_PER_ISA(unary_f32, MapFunction)

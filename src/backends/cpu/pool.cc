@@ -8,6 +8,8 @@
 namespace thimble::cpu {
 namespace {
 
+constexpr int kShortReduction = 64;
+
 // Whatever the input's rank.
 bool are_adjacent(const Tensor& axes) {
   if (!axes.is_constant || !is_integer(axes.type) || axes.elements() == 0 || axes.elements() > kMaxRank) return false;
@@ -57,6 +59,14 @@ Status describe_reduce(const Node& node, PoolLayer& layer) {
   layer.x = whole(split, end);
   layer.batch = static_cast<int>(shape.product(0, first));
   layer.in_channels = static_cast<int>(shape.product(end, shape.rank()));
+  // Many short reductions are cheaper as the windows of a row than as images of their own.
+  if (first > 0 && shape.product(first, shape.rank()) <= kShortReduction) {
+    const auto taps = static_cast<int>(shape.product(first, end));
+    const auto count = static_cast<int>(shape[first - 1]);
+    layer.x = {.input = count * taps, .output = count, .taps = taps, .stride = taps};
+    layer.y = {.input = layer.batch / count, .output = layer.batch / count};
+    layer.batch = 1;
+  }
   const ReduceFn function = node.attrs<ReduceAttrs>().function;
   layer.kind = function == ReduceFn::kMax    ? PoolLayer::Kind::kMax
                : function == ReduceFn::kMean ? PoolLayer::Kind::kAverage

@@ -39,6 +39,7 @@ enum WeightForm : uint8_t {
   kDotDepthwise = 0x40,
   kUntransposed = 0x50,
   kWinogradPanels = 0x60,
+  kWidened = 0x70,
   kSegmentPerTap = 0x08,
   kSplitPairs = 0x01,
 };
@@ -57,6 +58,9 @@ inline void put_weight(std::byte* word, int depth, int index, int32_t weight) {
     reinterpret_cast<int16_t*>(word)[index] = static_cast<int16_t>(weight);
   }
 }
+
+// Changes a Conv's task to one that gives the same image sooner, if it has few outputs.
+Status widen_if_narrow(Planner& planner, ConvTask& task);
 
 // A dense or grouped convolution, as a layer that is yet to be added.
 Status make_conv_f32(Planner& planner, const ConvTask& task, ConvLayer*& layer, Fused& fused);

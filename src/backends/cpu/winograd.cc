@@ -118,6 +118,8 @@ Status plan_winograd_f32(Planner& planner, const Node& node) {
   layer->cycles_per_row = cycles / height;
   ConvLayer& product = layer->product;
   const uint64_t bytes = uint64_t{4} * kPoints * geometry.in_channels * round_up(geometry.out_channels, kPanelWidth);
+  layer->weight_bytes = static_cast<size_t>(bytes);
+  layer->splits_channels = true;
   THIMBLE_TRY(describe_product(planner, geometry, bytes > 4 * kBlockBytes ? kMaxBlockTiles : kTileGranule, product));
   THIMBLE_TRY(planner.derive(
       node.input(1), kWinogradPanels, bytes,

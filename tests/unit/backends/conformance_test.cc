@@ -113,6 +113,12 @@ TEST_SUITE("conformance") {
       return model.epilogue(model.plain_3x3(x, model.between(12, 50)));
     });
   }
+  TEST_CASE("convolution with few outputs") {
+    check_random_models(60, "conv_f32", [](RandomModel& model) {
+      const Value x = model.input({1, model.between(5, 12), model.pick({24, 48, 60}), model.between(1, 9)});
+      return model.epilogue(model.conv(x, model.between(1, 8), 1));
+    });
+  }
   TEST_CASE("grouped convolution") { check_random_models(40, "conv_f32", grouped_conv); }
   TEST_CASE("depthwise convolution") {
     check_random_models(160, "depthwise_q8",

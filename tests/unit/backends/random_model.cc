@@ -128,6 +128,11 @@ Value RandomModel::epilogue(Value x) {
   }
   if (one_in(5))
     return builder_.emit(Op::kUnary, UnaryAttrs{pick({UnaryFn::kSwish, UnaryFn::kGelu})}, {x}, activation(type_));
+  if (one_in(5)) {
+    const Value gate = builder_.emit(Op::kUnary, UnaryAttrs{UnaryFn::kSigmoid}, {x}, activation(type_));
+    return builder_.emit(Op::kBinary, BinaryAttrs{pick({BinaryFn::kMultiply, BinaryFn::kSubtract})},
+                         one_in(2) ? Values{x, gate} : Values{gate, x}, activation(type_));
+  }
   if (type_ != DType::kFloat32 || one_in(2)) return x;
   if (one_in(2))
     return builder_.unary(pick({UnaryFn::kHardSwish, UnaryFn::kLeakyRelu, UnaryFn::kClamp}), x, 0.1F, 0.9F);
@@ -172,8 +177,9 @@ Value RandomModel::resize(Value x) {
 
 Value RandomModel::unary(Value x) {
   using enum UnaryFn;
-  const UnaryFn function = pick({kClamp, kAbs, kNegate, kSquare, kSqrt, kRsqrt, kReciprocal, kExp, kTanh, kSigmoid,
-                                 kLeakyRelu, kHardSigmoid, kHardSwish, kSwish, kGeluTanh, kGelu, kLog});
+  const UnaryFn function = pick({kClamp, kAbs,     kNegate,    kSquare,      kSqrt,      kRsqrt, kReciprocal, kExp,
+                                 kTanh,  kSigmoid, kLeakyRelu, kHardSigmoid, kHardSwish, kSwish, kGeluTanh,   kGelu,
+                                 kLog,   kLog1p,   kSoftplus,  kElu,         kFloor,     kCeil,  kSin});
   return builder_.emit(Op::kUnary, UnaryAttrs{function, 0.2F, 0.5F}, {x}, activation(type_));
 }
 

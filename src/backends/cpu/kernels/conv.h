@@ -64,6 +64,12 @@ template <class Arithmetic, int kPixels, int kVectors>
 
     const std::byte* weights = columns.weights;
     const size_t panel_bytes = block.panel_bytes;
+    // Large weights come from memory, so the first tiles each fetch one panel of the next columns.
+    constexpr int kPanels = ceil_div(kVectors, kPanelVectors);
+    const int tile = pixel / kPixels;
+    const size_t ahead = tile < kPanels ? (kPanels + tile) * panel_bytes : 0;
+    const int second = tile + (end - first) / kPixels;
+    const size_t further = second < kPanels ? (kPanels + second) * panel_bytes : 0;
     const size_t* segment = layer.segments.data();
     THIMBLE_KEEP_LOOP
     do {
@@ -88,6 +94,8 @@ template <class Arithmetic, int kPixels, int kVectors>
             sums[vector][row] = Arithmetic::multiply_word(word, panel[vector], sums[vector][row]);
           }
         }
+        if constexpr (kPixels == kTilePixels<Arithmetic>) __builtin_prefetch(weights + ahead, 0, 2);
+        if constexpr (kPixels == kTilePixels<Arithmetic> && kPanels > 1) __builtin_prefetch(weights + further, 0, 2);
         weights += kPanelRowBytes;
         at += sizeof(Word);
         THIMBLE_OPAQUE(at);

@@ -82,10 +82,11 @@ void transform_input(const WinogradLayer& layer, const Band& band, Corner corner
   });
 }
 
-void transform_output(const WinogradLayer& layer, const float* points, const Place& place, int rows, int columns) {
+void transform_output(const WinogradLayer& layer, const float* points, const Place& place, int rows, int columns,
+                      Range channels) {
   const size_t point_step = layer.product.group_outputs;
   THIMBLE_KEEP_LOOP
-  for (int channel = 0; channel < layer.out_channels; channel += kLanes) {
+  for (int channel = channels.first; channel < channels.end; channel += kLanes) {
     Floats half_done[kOutputs][kInputs];
     THIMBLE_KEEP_LOOP
     for (int column = 0; column < kInputs; ++column) {
@@ -101,7 +102,7 @@ void transform_output(const WinogradLayer& layer, const float* points, const Pla
       from_points([&](int point) THIMBLE_LAMBDA { return half_done[row][point]; },
                   [&](int column, Floats value) THIMBLE_LAMBDA { sums[0][column] = hn::Add(value, bias); });
       finish_tile<FloatArithmetic>(sums, layer.epilogue, place + static_cast<size_t>(row) * layer.x.output, columns,
-                                   channel, std::min(kLanes, layer.out_channels - channel));
+                                   channel, std::min(kLanes, channels.end - channel));
     }
   }
 }
@@ -127,13 +128,21 @@ void winograd_f32(const Layer& base, const Band& band) {
       transform_input(layer, band, corner, inputs + tiles++ * product.in_channels);
     }
     product.x.output = static_cast<int>(tiles);
-    conv_f32(
-        product,
-        {{band.scratch, 0, 0, 1}, reinterpret_cast<std::byte*>(sums), 0, {0, 1}, {0, product.out_channels}, nullptr});
+    const auto multiply = [&](Range columns) {
+      conv_f32(product, {{band.scratch, 0, 0, 1}, reinterpret_cast<std::byte*>(sums), 0, {0, 1}, columns, nullptr});
+    };
+    if (band.channels.size() == layer.out_channels) {
+      multiply({0, product.out_channels});
+    } else {
+      for (int start = 0; start < WinogradLayer::kPoints * product.group_outputs; start += product.group_outputs) {
+        multiply({start + band.channels.first, start + round_up(band.channels.end, kChannelGranule)});
+      }
+    }
     for (size_t tile = 0; tile < tiles; ++tile, first = after(first)) {
       transform_output(layer, sums + tile * product.out_channels,
                        place + (static_cast<size_t>(first.row - band.rows.first) * width + first.column),
-                       std::min(kOutputs, band.rows.end - first.row), std::min(kOutputs, width - first.column));
+                       std::min(kOutputs, band.rows.end - first.row), std::min(kOutputs, width - first.column),
+                       band.channels);
     }
   }
 }
