@@ -63,24 +63,21 @@ bool is_product(Rewriter& rewriter, Value value) {
   return rewriter.made_by(unscaled(rewriter, value, scale), Op::kMatMul).has_value();
 }
 
-// Takes the masks off the scores, and adds them to `mask`.
-Value unmasked(Rewriter& rewriter, Value scores, Value& mask) {
-  constexpr int kMostMasks = 2;
-  for (int count = 0; count < kMostMasks; ++count) {
-    Value added = Value::kAbsent;
-    if (const std::optional<GraphNode> sum = binary_node(rewriter, scores, BinaryFn::kAdd)) {
-      const size_t side = is_product(rewriter, sum->inputs[1]) ? 1 : 0;
-      scores = sum->inputs[side];
-      added = sum->inputs[1 - side];
-    } else if (std::optional<GraphNode> select = rewriter.made_by(scores, Op::kSelect)) {
-      const size_t side = rewriter.is_constant(select->inputs[1]) ? 2 : 1;
-      if (!(rewriter.lone_number(select->inputs[3 - side]).value_or(0) <= kSwallowing)) break;
-      scores = std::exchange(select->inputs[side], rewriter.scalar(0));
-      added = rewriter.emit_again(*select)[0];
-    } else {
-      break;
-    }
+// Takes the masks off the scores, and gives what they would make of scores of zero as `mask`.
+Value unmasked(Rewriter& rewriter, Value scores, Value& mask, int most_masks = 2) {
+  if (most_masks == 0) return scores;
+  if (const std::optional<GraphNode> sum = binary_node(rewriter, scores, BinaryFn::kAdd)) {
+    const size_t side = is_product(rewriter, sum->inputs[1]) ? 1 : 0;
+    scores = unmasked(rewriter, sum->inputs[side], mask, most_masks - 1);
+    const Value added = sum->inputs[1 - side];
     mask = mask == Value::kAbsent ? added : rewriter.add(mask, added);
+  } else if (std::optional<GraphNode> select = rewriter.made_by(scores, Op::kSelect)) {
+    const size_t side = rewriter.is_constant(select->inputs[1]) ? 2 : 1;
+    if (!(rewriter.lone_number(select->inputs[3 - side]).value_or(0) <= kSwallowing)) return scores;
+    scores = unmasked(rewriter, select->inputs[side], mask, most_masks - 1);
+    // A fill replaces an earlier mask. Their sum would differ in a row where every key is hidden.
+    select->inputs[side] = mask == Value::kAbsent ? rewriter.scalar(0) : mask;
+    mask = rewriter.emit_again(*select)[0];
   }
   return scores;
 }

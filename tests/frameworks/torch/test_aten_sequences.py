@@ -41,6 +41,20 @@ def test_attention(check):
     )
 
 
+def test_spelled_attention_with_two_masks(check):
+    """With padding on the left, the first queries see no key."""
+    check(
+        """
+        (x @ y.mT).masked_fill(later, Lowest).masked_fill(padding, Lowest).softmax(-1) @ y
+        (x @ y.mT).masked_fill(later, -inf).masked_fill(padding, Lowest).softmax(-1) @ y
+        (x @ y.mT + padding * Lowest).masked_fill(later, Lowest).softmax(-1) @ y
+        """,
+        later=torch.ones(3, 3).triu(1) > 0,
+        padding=torch.tensor([[[True, True, False]], [[False, False, False]]]),
+        Lowest=torch.finfo(torch.float32).min,
+    )
+
+
 def test_transformer_layers(check):
     check(
         """
