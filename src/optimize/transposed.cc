@@ -11,7 +11,7 @@ std::optional<Transposed> Transposed::of(const Rewriter& rewriter, const GraphNo
   }
   const std::optional<Dims> permutation = rewriter.known_ints(node.inputs[1]);
   if (!permutation || permutation->size() > kMaxRank) return std::nullopt;
-  const Transposed found = {node.inputs[0], *permutation};
+  Transposed found = {node.inputs[0], *permutation};
   const bool fits = !rewriter.has_rank(found.source) || rewriter.rank(found.source) == found.rank();
   if (!fits || !std::ranges::is_permutation(*permutation, identity_permutation(found.rank()))) return std::nullopt;
   return found;

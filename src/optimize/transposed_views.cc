@@ -50,6 +50,53 @@ bool close_dims(Dims& input, Dims& output) {
   return true;
 }
 
+// The earliest tensor and axis that a dimension is a copy of, through transposes and reshapes.
+std::pair<Value, int> origin(const Rewriter& rewriter, Value value, int axis) {
+  constexpr int kMostSteps = 8;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const GraphNode* node = rewriter.graph().producer(value);
+    if (const std::optional<Transposed> transposed = Transposed::of(rewriter, value);
+        transposed && axis < transposed->rank()) {
+      value = transposed->source;
+      axis = static_cast<int>(transposed->permutation[axis]);
+      continue;
+    }
+    const bool is_reshape =
+        node != nullptr && node->op == Op::kReshape && node->attrs<ReshapeAttrs>().zero_keeps_dim == 0;
+    const Elements asked = is_reshape ? known_elements(rewriter.graph(), node->inputs[1]) : std::nullopt;
+    if (!asked || axis >= std::ssize(*asked) || (*asked)[axis].tensor == Value::kAbsent) break;
+    value = (*asked)[axis].tensor;
+    axis = (*asked)[axis].axis;
+  }
+  return {value, axis};
+}
+
+// Like close_dims, for a Reshape that copies each unknown dimension and only regroups the known ones between them.
+bool close_copied_dims(const Rewriter& rewriter, const GraphNode& node, Dims& input, Dims& output) {
+  const Elements asked = known_elements(rewriter.graph(), node.inputs[1]);
+  if (!asked || asked->size() != output.size() || node.attrs<ReshapeAttrs>().zero_keeps_dim != 0) return false;
+  Dims from = input;
+  Dims to = output;
+  for (int in = 0, out = 0;; ++in, ++out) {
+    Shape taken;
+    Shape given;
+    while (in < std::ssize(from) && from[in] != kUnknownDim) taken.push_back(from[in++]);
+    while (out < std::ssize(to) && to[out] != kUnknownDim) given.push_back(to[out++]);
+    if (!taken.is_valid() || !given.is_valid() || taken.elements() != given.elements()) return false;
+    if (in == std::ssize(from) || out == std::ssize(to)) break;
+    const Element& element = (*asked)[out];
+    if (element.tensor == Value::kAbsent ||
+        origin(rewriter, element.tensor, element.axis) != origin(rewriter, node.inputs[0], in)) {
+      return false;
+    }
+    from[in] = to[out] = 2;
+  }
+  if (!Shape(from).is_valid() || !Shape(to).is_valid() || Shape(from).elements() == 0) return false;
+  input = from;
+  output = to;
+  return true;
+}
+
 std::vector<Group> find_groups(const Dims& input, const Dims& output, const Dims& permutation) {
   std::vector<Group> groups;
   int64_t taken = 1;
@@ -75,7 +122,9 @@ Value sink_below_reshape(Rewriter& rewriter, const GraphNode& node, const Transp
   const Dims& asked = *rewriter.info(node.outputs[0]).dims;
   Dims input = *rewriter.info(node.inputs[0]).dims;
   Dims output = asked;
-  if (std::ssize(input) != transposed.rank() || !close_dims(input, output)) return Value::kAbsent;
+  if (std::ssize(input) != transposed.rank()) return Value::kAbsent;
+  const bool is_closed = close_dims(input, output);
+  if (!is_closed && !close_copied_dims(rewriter, node, input, output)) return Value::kAbsent;
   Dims source_order;
   Dims order;
   for (const Group& group : find_groups(input, output, transposed.permutation)) {
@@ -89,7 +138,8 @@ Value sink_below_reshape(Rewriter& rewriter, const GraphNode& node, const Transp
   Dims dims;
   for (const int64_t axis : order) dims.push_back(asked[axis]);
   const Value source = permuted(rewriter, transposed.source, complete_order(transposed.rank(), source_order));
-  return permuted(rewriter, rewriter.reshape(source, dims), inverse_permutation(order));
+  const Value shape = is_closed ? rewriter.ints(dims) : rewriter.gather(node.inputs[1], rewriter.ints(order));
+  return permuted(rewriter, rewriter.reshape(source, shape), inverse_permutation(order));
 }
 
 Value sink_below_unsqueeze(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {

@@ -133,6 +133,18 @@ TEST_CASE("channels stay last through slices, joins, shuffles and reductions") {
       });
 }
 
+TEST_CASE("channels stay last through a shuffle of open dimensions") {
+  const std::string shuffle = "Shape Gather Gather Gather Gather Concat Gather Reshape Concat Transpose Gather Reshape";
+  check_optimized("Transpose Conv " + shuffle + " Conv Transpose", [](Builder& builder, const Values& inputs) {
+    const Value x = channels_first_conv(builder, inputs[0]);
+    const auto regroup = [&](Value value, const Dims& channels) {
+      return builder.reshape(
+          value, builder.concat({builder.dim(x, 0), builder.ints(channels), builder.dim(x, 2), builder.dim(x, 3)}, 0));
+    };
+    return Values{channels_first_conv(builder, regroup(builder.transpose(regroup(x, {2, 2}), {0, 2, 1, 3, 4}), {4}))};
+  });
+}
+
 TEST_CASE("slices and pads that do nothing are dropped") {
   check_formula("Slice Squeeze", [](Builder& builder, Expr x) {
     const Value padded = builder.emit(Op::kPad, {}, {x, builder.ints(Dims(8))});
