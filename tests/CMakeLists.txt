@@ -23,3 +23,8 @@ if(THIMBLE_INSTALL AND NOT CMAKE_CROSSCOMPILING)
                                    -DTHIMBLE_PROTOZERO_DIR=${THIMBLE_PROTOZERO_DIR})
   set_tests_properties(install subproject PROPERTIES ENVIRONMENT "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
 endif()
+
+if(MINGW)
+  # Unoptimized, the importers need more than the default stack to reach their limits on nesting.
+  target_link_options(thimble-tests PRIVATE LINKER:--stack,8388608)
+endif()
