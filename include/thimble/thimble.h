@@ -37,7 +37,8 @@ typedef enum thimble_code {
   THIMBLE_UNSUPPORTED = 3,      /* a valid model that needs what this library lacks */
   THIMBLE_IO_ERROR = 4,
   THIMBLE_OUT_OF_MEMORY = 5,
-  THIMBLE_INTERNAL = 6
+  THIMBLE_INTERNAL = 6,
+  THIMBLE_CANCELLED = 7
 } thimble_code;
 
 THIMBLE_API thimble_code thimble_status_code(const thimble_status* status);
@@ -149,9 +150,14 @@ typedef struct thimble_session thimble_session;
 
 typedef struct thimble_session_options {
   size_t struct_size;
-  const char* backends; /* names in order of preference, with commas between; NULL for "cpu" */
-  int32_t threads;      /* 0 for one */
-  const char* max_isa;  /* the highest instruction set to use, such as "avx2"; NULL for THIMBLE_MAX_ISA or no cap */
+  const char* backends;     /* names in order of preference, with commas between; NULL for "cpu" */
+  int32_t threads;          /* 0 for one */
+  const char* max_isa;      /* the highest instruction set to use, such as "avx2"; NULL for THIMBLE_MAX_ISA or no cap */
+  const char* backend_path; /* the one folder to look for plug-ins in; NULL for those that the build named */
+  const char* cache_dir;    /* where a GPU backend keeps compiled programs and tuning; NULL for its default */
+  int32_t fp16;             /* nonzero lets backends compute in 16-bit floats, which is faster and less precise */
+  int32_t tuning;           /* 1 to 3 has a GPU backend time work-group sizes, with rising effort; 0 only reads them */
+  uint64_t memory_limit;    /* the most bytes that the session may hold; 0 for no limit */
 } thimble_session_options;
 
 THIMBLE_API thimble_status* thimble_session_create(const thimble_model* model, const thimble_session_options* options,
@@ -173,6 +179,9 @@ THIMBLE_API thimble_status* thimble_session_run(thimble_session* session);
 /* The view is valid until the session next plans or runs. */
 THIMBLE_API thimble_status* thimble_session_output(const thimble_session* session, size_t index,
                                                    thimble_tensor* tensor);
+/* May be called from any thread. A run that is under way soon fails with THIMBLE_CANCELLED; later runs are unaffected.
+ */
+THIMBLE_API void thimble_session_cancel(thimble_session* session);
 /* Returns variables and recurrent state to their first values. */
 THIMBLE_API thimble_status* thimble_session_reset(thimble_session* session);
 

@@ -176,14 +176,21 @@ class Model {
 struct SessionOptions {
   const char* backends = nullptr;  // in order of preference, with commas between; "cpu" by default
   int32_t threads = 1;
-  const char* max_isa = nullptr;  // the highest instruction set to use, such as "avx2"
+  const char* max_isa = nullptr;       // the highest instruction set to use, such as "avx2"
+  const char* backend_path = nullptr;  // the one folder to look for plug-ins in
+  const char* cache_dir = nullptr;     // where a GPU backend keeps compiled programs and tuning
+  bool fp16 = false;                   // lets backends compute in 16-bit floats
+  int32_t tuning = 0;                  // 1 to 3 has a GPU backend time work-group sizes
+  uint64_t memory_limit = 0;           // in bytes; 0 for none
 };
 
 // Buffers and state for running one model, from one thread at a time.
 class Session {
  public:
   explicit Session(Model model, const SessionOptions& options = {}) : model_(std::move(model)) {
-    const thimble_session_options given = {sizeof(given), options.backends, options.threads, options.max_isa};
+    const thimble_session_options given = {sizeof(given),        options.backends,     options.threads,
+                                           options.max_isa,      options.backend_path, options.cache_dir,
+                                           options.fp16 ? 1 : 0, options.tuning,       options.memory_limit};
     thimble_session* session = nullptr;
     check(thimble_session_create(model_.handle(), &given, &session));
     handle_.reset(session);
