@@ -179,8 +179,8 @@ THIMBLE_API thimble_status* thimble_session_run(thimble_session* session);
 /* The view is valid until the session next plans or runs. */
 THIMBLE_API thimble_status* thimble_session_output(const thimble_session* session, size_t index,
                                                    thimble_tensor* tensor);
-/* May be called from any thread. A run that is under way soon fails with THIMBLE_CANCELLED; later runs are unaffected.
- */
+/* May be called from any thread. A run or plan that is under way soon fails with THIMBLE_CANCELLED; one that starts
+ * later is unaffected. */
 THIMBLE_API void thimble_session_cancel(thimble_session* session);
 /* Returns variables and recurrent state to their first values. */
 THIMBLE_API thimble_status* thimble_session_reset(thimble_session* session);

@@ -229,6 +229,8 @@ class Session {
   // Works out the outputs' shapes without running.
   void plan() { check(thimble_session_plan(handle())); }
   void run() { check(thimble_session_run(handle())); }
+  // May be called from any thread: a run that is under way soon throws, with THIMBLE_CANCELLED.
+  void cancel() { thimble_session_cancel(handle()); }
   // Returns variables and recurrent state to their first values.
   void reset() { check(thimble_session_reset(handle())); }
 

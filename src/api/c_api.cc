@@ -168,6 +168,10 @@ thimble_status* thimble_session_output(const thimble_session* session, size_t in
   return exclusively(session, [&](Session& own) { return own.output(index, *tensor); });
 }
 
+void thimble_session_cancel(thimble_session* session) {
+  if (session != nullptr) session->session->cancel();
+}
+
 thimble_status* thimble_session_reset(thimble_session* session) {
   return exclusively(session, [](Session& own) { return own.reset(); });
 }

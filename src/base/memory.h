@@ -1,4 +1,5 @@
-// Owners of memory whose allocation can fail without an exception.
+// Owners of memory whose allocation can fail without an exception. Each may count against an Allowance, which must
+// outlast it.
 #pragma once
 
 #include <memory>
@@ -7,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/allowance.h"
 #include "base/os.h"
 #include "base/status.h"
 
@@ -16,26 +18,33 @@ namespace thimble {
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(Buffer&& other) noexcept { swap(other); }
+  explicit Buffer(Allowance* allowance) : allowance_(allowance) {}
+  Buffer(Buffer&& other) noexcept : allowance_(other.allowance_) { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     swap(other);
     return *this;
   }
-  ~Buffer() { os::release(data_); }
+  ~Buffer() { release(); }
 
   // Growing loses the contents. Afterwards data() is not null.
   Status reserve(uint64_t bytes);
+  void release();
   std::byte* data() const { return data_; }
   size_t capacity() const { return capacity_; }
+
+  void charge_to(Allowance* allowance);
+  Allowance* allowance() const { return allowance_; }
 
  private:
   void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(capacity_, other.capacity_);
+    std::swap(allowance_, other.allowance_);
   }
 
   std::byte* data_ = nullptr;
   size_t capacity_ = 0;
+  Allowance* allowance_ = nullptr;
 };
 
 // A fixed number of objects.
@@ -48,7 +57,8 @@ class Array {
   ~Array() { std::destroy_n(begin(), size_); }
 
   // Call once.
-  Status create(size_t count) {
+  Status create(size_t count, Allowance* allowance = nullptr) {
+    buffer_.charge_to(allowance);
     THIMBLE_TRY(buffer_.reserve(uint64_t{count} * sizeof(T)));
     for (; size_ < count; ++size_) new (begin() + size_) T();
     return {};
@@ -69,16 +79,21 @@ class Array {
 class Pool {
  public:
   Pool() = default;
+  explicit Pool(Allowance* allowance) : allowance_(allowance) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
-  ~Pool();
+  ~Pool() { release(); }
+
+  // Call before the first make.
+  void charge_to(Allowance* allowance) { allowance_ = allowance; }
+  Allowance* allowance() const { return allowance_; }
 
   // Points `objects` at `count` value-initialized objects.
   template <class T>
   Status make(T*& objects, uint64_t count = 1) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= kAlignment);
-    void* block = count <= kMaxBytes / sizeof(T) ? take(static_cast<size_t>(count) * sizeof(T)) : nullptr;
-    if (block == nullptr) return Status::out_of_memory();
+    void* block = nullptr;
+    THIMBLE_TRY(take(count <= kMaxBytes / sizeof(T) ? static_cast<size_t>(count) * sizeof(T) : SIZE_MAX, block));
     objects = static_cast<T*>(block);
     std::uninitialized_value_construct_n(objects, count);
     return {};
@@ -93,17 +108,20 @@ class Pool {
   }
 
   void reset();
+  // Also gives the memory back to the system.
+  void release();
 
  private:
   struct Chunk;
   static constexpr size_t kAlignment = 16;
   static constexpr size_t kMaxBytes = SIZE_MAX / 4;
 
-  void* take(size_t bytes);
+  Status take(size_t bytes, void*& objects);
 
   Chunk* first_ = nullptr;
   Chunk* current_ = nullptr;
   size_t used_ = 0;
+  Allowance* allowance_ = nullptr;
 };
 
 struct Destroy {

@@ -46,8 +46,9 @@ Status compute(const Node& node) {
     for (Tensor* output : node.outputs) THIMBLE_TRY(output->allocate(output->shape));
     if (has_only_empty_outputs(node)) return {};
   }
-  Pool scratch;
-  Pool strings;
+  Allowance allowance;
+  Pool scratch(&allowance);
+  Pool strings(&allowance);
   Workspace workspace = {scratch, strings, nullptr};
   THIMBLE_TRY(op_kernels(node.op).evaluate(node, workspace));
   for (Tensor* output : node.outputs) THIMBLE_TRY(output->assign_deep(*output));

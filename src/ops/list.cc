@@ -88,7 +88,7 @@ Status find_item(ListPart part, const Tensor* indices, int64_t slice, int64_t le
 // The list, with unset items up to `size`. The Frame may have moved its elements to the output's storage already.
 Status extend(const Tensor& list, int64_t size, Tensor& output) {
   const uint64_t bytes = static_cast<uint64_t>(size) * sizeof(String);
-  Buffer outgrown;
+  Buffer outgrown(output.storage.allowance());
   if (bytes > output.storage.capacity()) {
     outgrown = std::move(output.storage);
     THIMBLE_TRY(output.storage.reserve(std::max(bytes, 2 * uint64_t{outgrown.capacity()})));

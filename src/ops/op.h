@@ -80,9 +80,12 @@ struct Node {
 
 class Frame;
 
-// The memory that a reference kernel may draw on.
+// What a reference kernel may draw on.
 struct Workspace {
-  Pool& scratch;  // taken back when the kernel returns
+  // A kernel whose time can grow faster than its tensors calls this as it goes, so that it can be stopped.
+  Status spend(uint64_t steps) const { return scratch.allowance()->spend(steps); }
+
+  Pool& scratch;  // taken back when the kernel returns; always has an Allowance
   Pool& strings;  // for the bytes of new strings; lasts until the next run
   Frame* frame;   // for kStateful operators; null at compile time
 };

@@ -37,7 +37,7 @@ Status Tensor::assign_deep(const Tensor& other) {
   const std::span<const String> strings(other.as<String>(), static_cast<size_t>(other.elements()));
   uint64_t total = other.bytes();
   for (const String& string : strings) total += string.size;
-  Buffer copy;
+  Buffer copy(storage.allowance());
   THIMBLE_TRY(copy.reserve(total));
   auto* handle = reinterpret_cast<String*>(copy.data());
   auto* text = reinterpret_cast<char*>(handle + strings.size());

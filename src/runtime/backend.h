@@ -11,12 +11,13 @@ class Planner;
 
 // What steps share while a Session runs.
 struct Context {
+  Allowance allowance;  // first, since all the Session's memory counts against it
   ThreadPool threads;
   Isa isa = {};
-  Buffer scratch;
+  Buffer scratch{&allowance};
   size_t scratch_per_thread = 0;
-  Pool reference_scratch;
-  Pool strings;
+  Pool reference_scratch{&allowance};
+  Pool strings{&allowance};
 
   // As much as any step asked for, aligned to os::kAlignment. It keeps nothing from one step to the next.
   std::byte* thread_scratch(int thread) const { return scratch.data() + thread * scratch_per_thread; }

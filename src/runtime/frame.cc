@@ -46,6 +46,8 @@ Status Frame::ensure_planned(size_t index) {
 }
 
 Status Frame::run(std::span<const Binding> bindings) {
+  // A loop's body may have no steps.
+  THIMBLE_TRY(session_->context().allowance.spend(1));
   const uint32_t* view = views_.data();
   for (size_t index = 0; index < stages_.size(); ++index) {
     Stage& stage = stages_[index];
@@ -87,6 +89,8 @@ void Frame::give_away(const Tensor& spent, Tensor& heir) {
 Status Frame::run_dynamic(size_t index) {
   Stage& stage = stages_[index];
   const Node& node = nodes_[stage.first];
+  Context& context = session_->context();
+  THIMBLE_TRY(context.allowance.spend(1));
   // If the kernel fails, its outputs' shapes may have changed unseen.
   const size_t was_planned = std::exchange(planned_, index);
   stage.memory.reset();
@@ -94,7 +98,6 @@ Status Frame::run_dynamic(size_t index) {
   THIMBLE_TRY(stage.memory.make(before, node.outputs.size()));
   for (size_t place = 0; place < node.outputs.size(); ++place) before[place] = node.output(place).shape;
 
-  Context& context = session_->context();
   context.reference_scratch.reset();
   Workspace workspace = {context.reference_scratch, context.strings, this};
   const int64_t start = session_->is_profiling() ? os::now_nanoseconds() : 0;
@@ -114,6 +117,7 @@ Status Frame::run_steps(Stage& stage) {
   const bool is_profiling = session_->is_profiling();
   int64_t start = is_profiling ? os::now_nanoseconds() : 0;
   for (Step& step : stage.steps) {
+    if (context.allowance.is_cancelled()) return context.allowance.spend(1);
     if (Status status = step.run(step, context); !status.ok()) return at_node(std::move(status), *step.node);
     if (is_profiling) {
       const int64_t end = os::now_nanoseconds();

@@ -9,10 +9,12 @@ namespace thimble {
 Status Frame::create(Session& session, Subgraph& subgraph) {
   session_ = &session;
   subgraph_ = &subgraph;
-  THIMBLE_TRY(tensors_.create(subgraph.tensors.size()));
+  memory_.charge_to(&session.context().allowance);
+  THIMBLE_TRY(tensors_.create(subgraph.tensors.size(), memory_.allowance()));
   THIMBLE_TRY(memory_.make(tensor_facts_, subgraph.tensors.size()));
   for (size_t index = 0; index < tensors_.size(); ++index) {
     subgraph.tensors[index].describe(tensors_[index]);
+    tensors_[index].storage.charge_to(memory_.allowance());
     tensor_facts_[index].root = static_cast<int32_t>(index);
     tensor_facts_[index].is_known_at_plan = tensors_[index].is_constant;
   }
@@ -96,13 +98,15 @@ Status Frame::cut_stages() {
     first = index;
     ++count;
   }
-  THIMBLE_TRY(stages_.create(count));
+  THIMBLE_TRY(stages_.create(count, memory_.allowance()));
 
   const auto escape = [&](const Tensor* tensor) {
     facts(tensor).escapes = tensor_facts_[facts(tensor).root].escapes = true;
   };
   int32_t index = 0;
   for (Stage& stage : stages_) {
+    stage.memory.charge_to(memory_.allowance());
+    stage.arena.charge_to(memory_.allowance());
     stage.first = index;
     do {
       for (const Tensor* input : nodes_[index].inputs) {

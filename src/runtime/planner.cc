@@ -31,6 +31,7 @@ Status Planner::plan() {
 Status Planner::settle(const Node& node, Frame::Role role) {
   THIMBLE_TRY(infer_shapes(node));
   if (role != Frame::Role::kPlanned) return {};
+  THIMBLE_TRY(context_.allowance.spend(1));
   for (Tensor* output : node.outputs) THIMBLE_TRY(output->allocate(output->shape));
   if (has_only_empty_outputs(node)) return {};
   context_.reference_scratch.reset();

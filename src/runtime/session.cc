@@ -49,6 +49,8 @@ Status Session::create(const Model& model, const thimble_session_options& option
 
 Status Session::start(const thimble_session_options& options) {
   const Program& program = model_->program();
+  Allowance& allowance = context_.allowance;
+  if (options.memory_limit != 0) allowance.limit_bytes(options.memory_limit);
   THIMBLE_TRY(choose_isa(options.max_isa, context_.isa));
   THIMBLE_TRY(find_backends(options.backends != nullptr ? options.backends : builtin_backends()[0]->name));
   THIMBLE_TRY(context_.threads.start(options.threads == 0 ? 1 : options.threads));
@@ -56,9 +58,14 @@ Status Session::start(const thimble_session_options& options) {
   THIMBLE_TRY(memory_.make(bound_, program.outputs.size()));
   THIMBLE_TRY(memory_.make(written_, program.outputs.size()));
   for (size_t index = 0; index < bound_.size(); ++index) bound_[index].tensor = program.outputs[index].tensor;
-  THIMBLE_TRY(results_.create(program.outputs.size()));
-  THIMBLE_TRY(variables_.create(program.variables.size()));
-  THIMBLE_TRY(frames_.create(program.subgraphs.size()));
+  THIMBLE_TRY(results_.create(program.outputs.size(), &allowance));
+  for (Tensor& result : results_) result.storage.charge_to(&allowance);
+  THIMBLE_TRY(variables_.create(program.variables.size(), &allowance));
+  for (Variable& variable : variables_) {
+    variable.value.storage.charge_to(&allowance);
+    variable.before.storage.charge_to(&allowance);
+  }
+  THIMBLE_TRY(frames_.create(program.subgraphs.size(), &allowance));
   for (size_t index = 0; index < frames_.size(); ++index) {
     THIMBLE_TRY(frames_[index].create(*this, program.subgraphs[index]));
   }
@@ -164,6 +171,7 @@ Status Session::bind_output(size_t index, void* data, size_t bytes) {
 
 Status Session::begin() {
   progress_ = Progress::kNothing;
+  context_.allowance.set_cancelled(false);
   for (Tensor& result : results_) result.data = nullptr;
   for (size_t index = 0; index < is_set_.size(); ++index) {
     THIMBLE_REQUIRE(is_set_[index], "input \"{}\" is not set", model_->inputs()[index].name());

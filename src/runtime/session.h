@@ -26,6 +26,8 @@ class Session {
   Status run();
   Status output(size_t index, thimble_tensor& tensor) const;
   Status reset();
+  // Any thread may call this.
+  void cancel() { context_.allowance.set_cancelled(true); }
 
   // Has runs add to each Step's nanoseconds.
   void set_profiling(bool on) { is_profiling_ = on; }
@@ -56,7 +58,7 @@ class Session {
 
   Model::Handle model_;
   Context context_;
-  Pool memory_;
+  Pool memory_{&context_.allowance};
   std::span<const Backend*> backends_;
   Array<Frame> frames_;
   Array<Variable> variables_;
