@@ -45,6 +45,8 @@ int sysctlbyname(const char*, void*, size_t*, void*, size_t);
 #else
 int* __errno();
 unsigned long getauxval(unsigned long);
+int getpagesize();
+int madvise(void*, size_t, int);
 #endif
 
 int clock_gettime(int, timespec*);

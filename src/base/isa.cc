@@ -40,9 +40,9 @@ Isa detect() {
 }
 
 #elif defined(__aarch64__)
-Isa detect() { return os::has_arm_dot_product() ? Isa::kNeonDot : Isa::kNeon; }
+Isa detect() { return os::has_arm_feature(os::ArmFeature::kDotProduct) ? Isa::kNeonDot : Isa::kNeon; }
 #elif defined(__arm__)
-Isa detect() { return os::has_arm_neon() ? Isa::kNeon : Isa::kPortable; }
+Isa detect() { return os::has_arm_feature(os::ArmFeature::kNeon) ? Isa::kNeon : Isa::kPortable; }
 #else
 Isa detect() { return Isa::kPortable; }
 #endif

@@ -14,6 +14,10 @@ inline constexpr size_t kAlignment = 64;
 // Aligned to kAlignment; null when memory runs out.
 void* allocate(size_t bytes);
 void release(void* block);
+// A hint that all of these bytes will soon be written, or read. Taking their pages at once costs less than a fault
+// each.
+void will_write(void* data, size_t bytes);
+void will_read(const void* data, size_t bytes);
 
 // Maps a regular file read-only. The path is UTF-8, and errors do not repeat it. An empty file gives an empty span.
 Status map_file(const char* path, std::span<const std::byte>& bytes);
@@ -41,8 +45,8 @@ void unlock(Monitor* monitor);
 void wait(Monitor* monitor);
 void wake_all(Monitor* monitor);
 
-// Whether an Arm CPU has these; always false on others.
-bool has_arm_neon();
-bool has_arm_dot_product();
+enum class ArmFeature : uint8_t { kNeon, kHalfArithmetic, kDotProduct, kMatrixMultiply };
+// Always false on other CPUs.
+bool has_arm_feature(ArmFeature feature);
 
 }  // namespace thimble::os

@@ -37,6 +37,18 @@ Status map_descriptor(int descriptor, std::span<const std::byte>& bytes) {
   return {};
 }
 
+// MADV_POPULATE_READ and MADV_POPULATE_WRITE. Kernels before 5.14 refuse them, which does no harm.
+enum class Populate : uint8_t { kRead = 22, kWrite = 23 };
+
+void populate([[maybe_unused]] const void* data, [[maybe_unused]] size_t bytes, [[maybe_unused]] Populate how) {
+#if defined(__linux__)
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t before = reinterpret_cast<uintptr_t>(data) % page;
+  if (bytes < 4 * page) return;
+  madvise(static_cast<char*>(const_cast<void*>(data)) - before, before + bytes, static_cast<int>(how));
+#endif
+}
+
 }  // namespace
 
 void* allocate(size_t bytes) {
@@ -45,6 +57,9 @@ void* allocate(size_t bytes) {
 }
 
 void release(void* block) { free(block); }
+
+void will_write(void* data, size_t bytes) { populate(data, bytes, Populate::kWrite); }
+void will_read(const void* data, size_t bytes) { populate(data, bytes, Populate::kRead); }
 
 Status map_file(const char* path, std::span<const std::byte>& bytes) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -119,25 +134,22 @@ void unlock(Monitor* monitor) { pthread_mutex_unlock(&monitor->mutex); }
 void wait(Monitor* monitor) { pthread_cond_wait(&monitor->condition, &monitor->mutex); }
 void wake_all(Monitor* monitor) { pthread_cond_broadcast(&monitor->condition); }
 
-bool has_arm_neon() {
-#if defined(__aarch64__)
-  return true;
-#elif defined(__arm__)
-  constexpr unsigned long kNeonAndVfp4 = (1UL << 12) | (1UL << 16);
-  return (getauxval(AT_HWCAP) & kNeonAndVfp4) == kNeonAndVfp4;
-#else
-  return false;
-#endif
-}
-
-bool has_arm_dot_product() {
+bool has_arm_feature([[maybe_unused]] ArmFeature feature) {
 #if defined(__aarch64__) && defined(__APPLE__)
+  static constexpr char kNames[][32] = {"", "hw.optional.arm.FEAT_FP16", "hw.optional.arm.FEAT_DotProd",
+                                        "hw.optional.arm.FEAT_I8MM"};
   int present = 0;
   size_t size = sizeof(present);
-  return sysctlbyname("hw.optional.arm.FEAT_DotProd", &present, &size, nullptr, 0) == 0 && present != 0;
+  return feature == ArmFeature::kNeon ||
+         (sysctlbyname(kNames[static_cast<int>(feature)], &present, &size, nullptr, 0) == 0 && present != 0);
 #elif defined(__aarch64__)
-  constexpr unsigned long kDotProduct = 1UL << 20;
-  return (getauxval(AT_HWCAP) & kDotProduct) != 0;
+  constexpr unsigned long kSecondWord = 26;  // AT_HWCAP2
+  static constexpr uint8_t kBits[] = {1, 10, 20, 13};
+  const unsigned long word = getauxval(feature == ArmFeature::kMatrixMultiply ? kSecondWord : AT_HWCAP);
+  return (word >> kBits[static_cast<int>(feature)] & 1) != 0;
+#elif defined(__arm__)
+  constexpr unsigned long kNeonAndVfp4 = (1UL << 12) | (1UL << 16);
+  return feature == ArmFeature::kNeon && (getauxval(AT_HWCAP) & kNeonAndVfp4) == kNeonAndVfp4;
 #else
   return false;
 #endif

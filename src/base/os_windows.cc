@@ -47,6 +47,9 @@ void* allocate(size_t bytes) { return _aligned_malloc(bytes == 0 ? 1 : bytes, kA
 
 void release(void* block) { _aligned_free(block); }
 
+void will_write(void* /*data*/, size_t /*bytes*/) {}
+void will_read(const void* /*data*/, size_t /*bytes*/) {}
+
 Status map_file(const char* path, std::span<const std::byte>& bytes) {
   // Narrow calls would read the path in the legacy code page.
   const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, nullptr, 0);
@@ -119,8 +122,7 @@ void unlock(Monitor* monitor) { ReleaseSRWLockExclusive(&monitor->mutex); }
 void wait(Monitor* monitor) { SleepConditionVariableSRW(&monitor->condition, &monitor->mutex, INFINITE, 0); }
 void wake_all(Monitor* monitor) { WakeAllConditionVariable(&monitor->condition); }
 
-bool has_arm_neon() { return false; }
-bool has_arm_dot_product() { return false; }
+bool has_arm_feature(ArmFeature /*feature*/) { return false; }
 
 }  // namespace thimble::os
 

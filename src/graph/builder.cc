@@ -1,7 +1,5 @@
 #include "graph/builder.h"
 
-#include <numeric>
-
 #include "graph/evaluate.h"
 #include "graph/known_elements.h"
 #include "graph/partial_shapes.h"
@@ -42,15 +40,12 @@ std::optional<std::vector<T>> read_elements(const ValueInfo& info, Load load) {
 
 // The permuted dims, if only those of size 1 move. That spares 1x1 filters a copy.
 std::optional<Dims> dims_in_same_order(const Dims& dims, const Dims& permutation) {
-  Dims axes(dims.size());
-  std::iota(axes.begin(), axes.end(), 0);
-  if (!std::ranges::is_permutation(permutation, axes)) return std::nullopt;
-  Dims permuted;
-  axes.clear();
-  for (const int64_t axis : permutation) {
-    if (permuted.emplace_back(dims[axis]) != 1) axes.push_back(axis);
+  if (!std::ranges::is_permutation(permutation, iota(0, std::ssize(dims))) || !keeps_element_order(dims, permutation)) {
+    return std::nullopt;
   }
-  return std::ranges::is_sorted(axes) ? std::optional(permuted) : std::nullopt;
+  Dims permuted;
+  for (const int64_t axis : permutation) permuted.push_back(dims[axis]);
+  return permuted;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "graph/permutation.h"
 #include "ops/elementwise.h"
 #include "ops/reduce.h"
 

@@ -24,13 +24,23 @@ enum class Layout : uint8_t {
   kPlain,
   // Float32 [outputs, ...depth] as [ceil(outputs / 16), depth, 16], with zeros past the last output.
   kPanels,
+  // Int8, with a last dimension that 4 divides, as [ceil(outputs / 16), depth / 4, 16, 4]. The padding is zero bytes.
+  kBytePanels,
 };
 inline constexpr int kPanelWidth = 16;
+
+// The layout that tuned kernels can use in place.
+constexpr Layout panel_layout(DType type, int64_t last_dim) {
+  if (type == DType::kFloat32) return Layout::kPanels;
+  return type == DType::kInt8 && last_dim % 4 == 0 ? Layout::kBytePanels : Layout::kPlain;
+}
 
 // Where weight `k` of `depth` for one output lies.
 constexpr int64_t weight_offset(Layout layout, int64_t depth, int64_t output, int64_t k) {
   if (layout == Layout::kPlain) return output * depth + k;
-  return (output / kPanelWidth * depth + k) * kPanelWidth + output % kPanelWidth;
+  const int64_t word = layout == Layout::kBytePanels ? 4 : 1;
+  const int64_t within = k & (word - 1);
+  return (output / kPanelWidth * depth + k - within) * kPanelWidth + output % kPanelWidth * word + within;
 }
 
 // The elements that a tensor stores, with its layout's padding.

@@ -16,8 +16,8 @@ bool takes_all(const Rewriter& rewriter, const GraphNode& slice) {
   const std::optional<Dims> end = rewriter.known_ints(slice.inputs[2]);
   if (!begin || !end || end->size() != begin->size() || begin->size() > kMaxRank || !rewriter.has_rank(x)) return false;
   const Dims ones(begin->size(), 1);
-  const std::optional<Dims> axes = Transposed{x, identity_permutation(rewriter.rank(x))}.source_axes(
-      listed(rewriter, slice, 4, identity_permutation(static_cast<int>(ones.size()))));
+  const std::optional<Dims> axes = Transposed{x, iota(0, rewriter.rank(x))}.source_axes(
+      listed(rewriter, slice, 4, iota(0, static_cast<int>(ones.size()))));
   if (!axes || axes->size() != ones.size() || listed(rewriter, slice, 3, ones) != ones) return false;
   for (size_t index = 0; index < ones.size(); ++index) {
     const int64_t size = rewriter.static_dim(x, static_cast<int>((*axes)[index]));

@@ -169,10 +169,10 @@ class Expansion {
     const int rank = rewriter_.rank(x_);
     const Value listed = node.optional_input(1);
     std::optional<Dims> axes = listed != Value::kAbsent ? rewriter_.known_ints(listed) : std::nullopt;
-    axes = Transposed{x_, identity_permutation(rank)}.source_axes(axes);
+    axes = Transposed{x_, iota(0, rank)}.source_axes(axes);
     require(axes && !axes->empty());
     std::ranges::sort(*axes);
-    Dims spatial = identity_permutation(rank - 1);
+    Dims spatial = iota(0, rank - 1);
     std::erase(spatial, 0);
     require((axes_.empty() || axes == axes_) && (axes == Dims{rank - 1} || axes == spatial));
     axes_ = *axes;

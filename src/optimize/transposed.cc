@@ -1,7 +1,5 @@
 #include "optimize/transposed.h"
 
-#include <numeric>
-
 namespace thimble {
 
 std::optional<Transposed> Transposed::of(const Rewriter& rewriter, const GraphNode& node) {
@@ -13,7 +11,7 @@ std::optional<Transposed> Transposed::of(const Rewriter& rewriter, const GraphNo
   if (!permutation || permutation->size() > kMaxRank) return std::nullopt;
   Transposed found = {node.inputs[0], *permutation};
   const bool fits = !rewriter.has_rank(found.source) || rewriter.rank(found.source) == found.rank();
-  if (!fits || !std::ranges::is_permutation(*permutation, identity_permutation(found.rank()))) return std::nullopt;
+  if (!fits || !std::ranges::is_permutation(*permutation, iota(0, found.rank()))) return std::nullopt;
   return found;
 }
 
@@ -33,31 +31,19 @@ std::optional<Dims> Transposed::source_axes(const std::optional<Dims>& axes) con
 }
 
 bool Transposed::is_free(const Rewriter& rewriter) const {
-  Dims moved = permutation;
-  std::erase_if(moved, [&](int64_t axis) { return rewriter.static_dim(source, static_cast<int>(axis)) == 1; });
-  return std::ranges::is_sorted(moved);
-}
-
-Dims identity_permutation(int rank) {
-  Dims axes(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-Dims inverse_permutation(const Dims& permutation) {
-  Dims inverse(permutation.size());
-  for (size_t axis = 0; axis < permutation.size(); ++axis) inverse[permutation[axis]] = static_cast<int64_t>(axis);
-  return inverse;
+  Dims dims;
+  for (int axis = 0; axis < rank(); ++axis) dims.push_back(rewriter.static_dim(source, axis));
+  return keeps_element_order(dims, permutation);
 }
 
 Dims channels_last_permutation(int rank) {
-  Dims axes = identity_permutation(rank);
+  Dims axes = iota(0, rank);
   if (rank > 2) std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
   return axes;
 }
 
 Dims swapping_permutation(int rank, int axis) {
-  Dims axes = identity_permutation(rank);
+  Dims axes = iota(0, rank);
   if (rank + axis >= 0) std::swap(axes[rank + axis], axes[rank + axis + 1]);
   return axes;
 }

@@ -20,8 +20,6 @@ struct Transposed {
   Dims permutation;
 };
 
-Dims identity_permutation(int rank);
-Dims inverse_permutation(const Dims& permutation);
 // Takes [N, C, ...] to [N, ..., C].
 Dims channels_last_permutation(int rank);
 // Swaps an axis, counted from the end, with the next.

@@ -21,7 +21,7 @@ struct Group {
 // An order for all the axes that has those of `order` in that order. The rest are of size 1, so they may go anywhere.
 Dims complete_order(int rank, Dims order) {
   const auto is_spare = [&](int64_t axis) { return std::ranges::count(order, axis) == 0; };
-  for (const Dims& usual : {identity_permutation(rank), channels_last_permutation(rank)}) {
+  for (const Dims& usual : {iota(0, rank), channels_last_permutation(rank)}) {
     Dims listed = usual;
     std::erase_if(listed, is_spare);
     if (listed == order) return usual;
@@ -139,24 +139,24 @@ Value sink_below_reshape(Rewriter& rewriter, const GraphNode& node, const Transp
   for (const int64_t axis : order) dims.push_back(asked[axis]);
   const Value source = permuted(rewriter, transposed.source, complete_order(transposed.rank(), source_order));
   const Value shape = is_closed ? rewriter.ints(dims) : rewriter.gather(node.inputs[1], rewriter.ints(order));
-  return permuted(rewriter, rewriter.reshape(source, shape), inverse_permutation(order));
+  return permuted(rewriter, rewriter.reshape(source, shape), inverse_order(order));
 }
 
 Value sink_below_unsqueeze(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {
   const std::optional<Dims> given = rewriter.known_ints(node.inputs[1]);
   if (!given || transposed.rank() + given->size() > kMaxRank) return Value::kAbsent;
   const int rank = transposed.rank() + static_cast<int>(given->size());
-  Dims kept = identity_permutation(rank);
+  Dims kept = iota(0, rank);
   for (const int64_t axis : *given) std::erase(kept, axis < 0 ? axis + rank : axis);
   if (std::ssize(kept) != transposed.rank()) return Value::kAbsent;
   Dims order;
-  for (const int64_t axis : inverse_permutation(transposed.permutation)) order.push_back(kept[axis]);
+  for (const int64_t axis : inverse_order(transposed.permutation)) order.push_back(kept[axis]);
   order = complete_order(rank, order);
   Dims added;
   for (int place = 0; place < rank; ++place) {
     if (std::ranges::count(kept, order[place]) == 0) added.push_back(place);
   }
-  return permuted(rewriter, rewriter.unsqueeze(transposed.source, added), inverse_permutation(order));
+  return permuted(rewriter, rewriter.unsqueeze(transposed.source, added), inverse_order(order));
 }
 
 // Whether a Reshape's output has, on an axis, the size that x has on another. Both count from the end.

@@ -83,14 +83,14 @@ class Move {
           rewriter_.has_rank(begin) && rewriter_.rank(begin) == 1 ? rewriter_.static_dim(begin, 0) : -1;
       if (count < 0 || count > transposed_.rank()) return {};
       node_.inputs.resize(5, Value::kAbsent);
-      node_.inputs[4] = rewriter_.ints(identity_permutation(static_cast<int>(count)));
+      node_.inputs[4] = rewriter_.ints(iota(0, static_cast<int>(count)));
     }
     return map_axes(4) ? finish() : Values();
   }
 
   Values pad() {
     const Value amounts = rewriter_.reshape(node_.inputs[1], Dims{transposed_.rank(), 2});
-    node_.inputs[1] = rewriter_.gather(amounts, rewriter_.ints(inverse_permutation(transposed_.permutation)));
+    node_.inputs[1] = rewriter_.gather(amounts, rewriter_.ints(inverse_order(transposed_.permutation)));
     return finish();
   }
 
@@ -128,8 +128,8 @@ Value moved_back(Rewriter& rewriter, Value operand, const Dims& permutation) {
     return Value::kAbsent;
   }
   if (rewriter.rank(operand) == 0) return operand;
-  const Dims back = inverse_permutation(permutation);
-  const Value whole = rewriter.unsqueeze(operand, identity_permutation(rank - rewriter.rank(operand)));
+  const Dims back = inverse_order(permutation);
+  const Value whole = rewriter.unsqueeze(operand, iota(0, rank - rewriter.rank(operand)));
   const Value moved = permuted(rewriter, whole, back);
   const std::optional<Transposed> added = Transposed::of(rewriter, moved);
   // In a channels-first model, a convolution further on will want this layout anyway.

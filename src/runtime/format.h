@@ -21,7 +21,7 @@ namespace thimble::format {
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr char kMagic[8] = {'T', 'H', 'I', 'M', 'B', 'L', 'E', '\x1A'};
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;  // version 1 is the same, without Layout::kBytePanels
 inline constexpr uint32_t kDataUnit = 16;
 inline constexpr uint32_t kAbsent = UINT32_MAX;  // in place of an optional input
 inline constexpr uint32_t kMaxNesting = 64;      // of subgraphs

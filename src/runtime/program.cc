@@ -98,13 +98,14 @@ class Reader {
   void read_tensor(TensorDecl& decl) {
     const uint32_t type = word();
     const uint32_t layout = word();
-    if (!expect(type < kDTypeCount && layout <= static_cast<uint32_t>(Layout::kPanels), "a tensor's type")) return;
+    if (!expect(type < kDTypeCount && layout <= static_cast<uint32_t>(Layout::kBytePanels), "a tensor's type")) return;
     decl.type = static_cast<DType>(type);
     decl.layout = static_cast<Layout>(layout);
     read_quantization(decl);
     const uint64_t start = uint64_t{word()} * format::kDataUnit;
     decl.dims = list();
-    expect(decl.layout == Layout::kPlain || (start != 0 && decl.type == DType::kFloat32 && decl.dims.size() >= 2),
+    expect(decl.layout == Layout::kPlain ||
+               (start != 0 && decl.dims.size() >= 2 && decl.layout == panel_layout(decl.type, decl.dims.back())),
            "a tensor's layout");
     if (start == 0) return;
 
@@ -239,9 +240,10 @@ bool looks_like_program(std::span<const std::byte> bytes) {
 Status read_program(std::span<const std::byte> bytes, Pool& memory, Program& program) {
   format::Header header = {{}, format::kVersion, 0, sizeof(header)};
   if (bytes.size() >= sizeof(header)) copy_bytes(&header, bytes.data(), sizeof(header));
-  if (header.version != format::kVersion) {
-    return unsupported("the .thimble file has format version {}, and this Thimble reads version {}. Use a newer one",
-                       header.version, format::kVersion);
+  if (header.version == 0 || header.version > format::kVersion) {
+    return unsupported(
+        "the .thimble file has format version {}, and this Thimble reads versions up to {}. Use a newer one",
+        header.version, format::kVersion);
   }
   if (header.file_bytes > bytes.size()) {
     return invalid_model("the .thimble file is cut short: it has {} bytes of {}", bytes.size(), header.file_bytes);

@@ -95,12 +95,6 @@ Value permute(Builder& b, Value x, const Dims& order) {
   return order == iota(0, std::ssize(order)) ? x : b.transpose(x, order);
 }
 
-Dims inverse_order(const Dims& order) {
-  Dims inverse(order.size());
-  for (int64_t axis = 0; axis < std::ssize(order); ++axis) inverse.at(static_cast<size_t>(order[axis])) = axis;
-  return inverse;
-}
-
 Value move_axis(Builder& b, Value x, int from, int to) {
   Dims order = iota(0, b.rank(x));
   order.erase(order.begin() + positive_axis(b, x, from));

@@ -16,8 +16,6 @@ Value tile(Builder& b, Value x, Value multiples);
 Value pad_axis(Builder& b, Value x, int axis, Value before, Value after, Value value = Value::kAbsent);
 // Adds nothing if the order is the same.
 Value permute(Builder& b, Value x, const Dims& order);
-// The permutation that undoes one.
-Dims inverse_order(const Dims& order);
 // Needs the rank.
 Value move_axis(Builder& b, Value x, int from, int to);
 

@@ -1,7 +1,5 @@
 #include "import/common/shapes.h"
 
-#include <numeric>
-
 #include "graph/known_elements.h"
 #include "import/common/expression.h"
 #include "ops/movement.h"
@@ -19,12 +17,6 @@ Value with_rank(Builder& b, Value x, int rank) {
   if (!b.has_rank(x)) x = b.transpose(x, iota(0, rank));
   expect(b.rank(x) == rank, "the input must have {} dimensions, not {}", rank, b.rank(x));
   return x;
-}
-
-Dims iota(int64_t first, int64_t last) {
-  Dims values(static_cast<size_t>(std::max<int64_t>(last - first, 0)));
-  std::iota(values.begin(), values.end(), first);
-  return values;
 }
 
 Dims constant_ints(const Builder& b, Value value, const char* what) {

@@ -12,8 +12,6 @@ namespace thimble::lower {
 int positive_axis(const Builder& b, Value x, int axis);
 // x with a known rank, which it must have.
 Value with_rank(Builder& b, Value x, int rank);
-// first, first + 1, ... up to but not including last.
-Dims iota(int64_t first, int64_t last);
 // The elements of a value that has to be a constant. `what` names it in the error.
 Dims constant_ints(const Builder& b, Value value, const char* what);
 

@@ -31,7 +31,7 @@ void add_masks(const Lowering& node, Attending& attending, Value mask, Value bia
     const Expr counts(
         b, rank == 1 ? b.reshape(mask, b.concat({b.dim(attending.queries, 0), b.ints({1, 1, 1})}, 0)) : mask);
     const Expr is_real =
-        rank == 1 ? lower::places(b, attending.keys, 2) < counts : (counts > 0).unsqueeze(lower::iota(1, 5 - rank));
+        rank == 1 ? lower::places(b, attending.keys, 2) < counts : (counts > 0).unsqueeze(iota(1, 5 - rank));
     const Expr penalty = Expr(b, attending.queries).with(0).where(is_real, node.real("mask_filter_value", -10000));
     attending.bias = bias != kAbsent ? penalty + bias : penalty;
   }

@@ -90,7 +90,7 @@ Operands prelu(Lowering& node) {
   // Before opset 7 a vector of slopes went with the channels.
   const bool is_by_channel = node.opset() < 7 && node.b.rank(slope) == 1;
   return {node.input(0).apply(BinaryFn::kPrelu,
-                              is_by_channel ? slope.unsqueeze(lower::iota(1, node.b.rank(node.input(0)) - 1)) : slope)};
+                              is_by_channel ? slope.unsqueeze(iota(1, node.b.rank(node.input(0)) - 1)) : slope)};
 }
 
 Operands selu(Lowering& node) {

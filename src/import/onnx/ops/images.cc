@@ -51,7 +51,7 @@ Value resize_with(const Lowering& node, Value x, lower::Resampling how, Value si
   if (axes.empty()) {
     const int64_t count = b.static_dim(size != kAbsent ? size : how.scales, 0);
     if (count > 0 && count <= kMaxRank) x = lower::with_rank(b, x, static_cast<int>(count));
-    axes = lower::iota(0, b.rank(x));
+    axes = iota(0, b.rank(x));
   }
   const Expr lengths = Expr(b, b.gather(b.shape(x), b.ints(axes))).to(DType::kFloat32);
   const auto policy = node.choice<std::optional<ReduceFn>>(

@@ -63,14 +63,14 @@ Operands tensor_scatter(Lowering& node) {
   const int axis = lower::positive_axis(b, cache, node.small("axis", -2));
   expect(axis != 0, "the axis cannot be the batch");
   Expr places = lower::places(b, update, axis).to(DType::kInt64);
-  if (node.has_input(2)) places = places + node.input(2).unsqueeze(lower::iota(1, axis + 1));
+  if (node.has_input(2)) places = places + node.input(2).unsqueeze(iota(1, axis + 1));
   if (node.choice<bool>("mode", {{"linear", false}, {"circular", true}})) places = places % cache.size(axis);
   // The axes after this one are written whole, so only those up to it need coordinates.
   const Value shape = lower::dims_of(b, update, 0, axis + 1);
   Values coordinates;
   for (int outer = 0; outer < axis; ++outer) {
-    coordinates.push_back(b.broadcast(
-        lower::places(b, update, outer).to(DType::kInt64).unsqueeze(lower::iota(1, axis + 1 - outer)), shape));
+    coordinates.push_back(
+        b.broadcast(lower::places(b, update, outer).to(DType::kInt64).unsqueeze(iota(1, axis + 1 - outer)), shape));
   }
   coordinates.push_back(b.broadcast(places, shape));
   return {b.emit(Op::kScatterNd, ScatterAttrs{}, {cache, lower::pack(b, coordinates, -1), update})};

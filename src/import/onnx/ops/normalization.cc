@@ -50,7 +50,7 @@ Operands layer_normalization(Lowering& node) {
   result.element = node.element(1);
   if (!node.needs_output(1) && !node.needs_output(2)) return {result};
   const DType stash = node.dtype("stash_type", DType::kFloat32);
-  const Dims axes = lower::iota(lower::positive_axis(b, x, axis), b.rank(x));
+  const Dims axes = iota(lower::positive_axis(b, x, axis), b.rank(x));
   const Expr mean = x.reduce(ReduceFn::kMean, axes, true);
   const Expr variance = (kCentered ? x - mean : x).apply(UnaryFn::kSquare).reduce(ReduceFn::kMean, axes, true);
   const Operand inverse = typed(b, (variance + epsilon).apply(UnaryFn::kRsqrt), stash);
@@ -71,7 +71,7 @@ Operands lp_normalization(Lowering& node) {
 Operands mean_variance_normalization(Lowering& node) {
   const Expr x = node.input(0);
   Dims axes = node.has("axes") ? node.integers("axes") : Dims{0, 2, 3};
-  if (axes.empty()) axes = lower::iota(0, node.b.rank(x));
+  if (axes.empty()) axes = iota(0, node.b.rank(x));
   const Expr centered = x - x.reduce(ReduceFn::kMean, axes, true);
   return {centered / (centered.apply(UnaryFn::kSquare).reduce(ReduceFn::kMean, axes, true).apply(UnaryFn::kSqrt) +
                       node.real("epsilon", 1e-9F))};

@@ -99,7 +99,7 @@ Operands qlinear_conv(Lowering& node) {
     return convolve(node, x, filter, encoded_bias(node.b, node.optional_input(8), x, filter), result);
   };
   const auto by_output = [&](Value scales) {
-    return Value(Expr(node.b, scales).flat().unsqueeze(lower::iota(1, node.b.rank(node.input(3)) - 1)));
+    return Value(Expr(node.b, scales).flat().unsqueeze(iota(1, node.b.rank(node.input(3)) - 1)));
   };
   return quantized_product(node, 1, 0, multiply, by_output);
 }

@@ -43,7 +43,7 @@ Value Quantizer::spread(Value parameter, Value x) const {
   if (is_one_number(b, parameter)) return b.reshape(parameter, Dims{});
   if (block_size != 0) return b.gather(parameter, lower::places(b, x, axis) / block_size, axis);
   if (b.rank(parameter) != 1 || b.rank(x) == 1) return parameter;
-  return b.unsqueeze(parameter, lower::iota(1, b.rank(x) - lower::positive_axis(b, x, axis)));
+  return b.unsqueeze(parameter, iota(1, b.rank(x) - lower::positive_axis(b, x, axis)));
 }
 
 Expr Quantizer::centered(Value integers, DType type) const {

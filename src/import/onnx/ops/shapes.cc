@@ -75,7 +75,7 @@ Operands split(Lowering& node) {
     expect(node.integer("num_outputs") == count, "it has {} outputs instead of {}", count, node.integer("num_outputs"));
     const Expr length(b, b.dim(node.input(0), axis));
     const Expr each = (length + (count - 1)) / count;
-    sizes = (length - each * b.ints(lower::iota(0, count))).min(each).max(0);
+    sizes = (length - each * b.ints(iota(0, count))).min(each).max(0);
   }
   return tensors(lower::split(b, node.input(0), count, axis, sizes));
 }

@@ -38,10 +38,10 @@ Operands dft(Lowering& node) {
   const Expr axis = given.where(given >= 0, given + rank);
   lower::require(b, (axis >= 0) & (axis < rank - 1), "the axis is out of range");
   // Swapping two axes undoes itself, and the axis may be known only at run time.
-  const Expr all(b, b.ints(lower::iota(0, rank)));
+  const Expr all(b, b.ints(iota(0, rank)));
   const Value swap = all.unless(all.equals(axis), rank - 2).unless(all.equals(rank - 2), axis);
   const auto swapped = [&](Value y) {
-    return b.known_ints(swap) == lower::iota(0, rank) ? y : b.emit(Op::kTranspose, {}, {y, swap});
+    return b.known_ints(swap) == iota(0, rank) ? y : b.emit(Op::kTranspose, {}, {y, swap});
   };
   const Value length = node.has_input(1) ? lower::index_vector(b, node.input(1)) : kAbsent;
   return {swapped(transform(b, {b, swapped(x)}, length, node.flag("inverse"), node.flag("onesided")))};

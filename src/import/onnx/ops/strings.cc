@@ -116,8 +116,7 @@ Operands tf_idf_vectorizer(Lowering& node) {
   const Expr x = node.input(0);
   const Value pool = x.type() == DType::kString ? lower::text_vector(b, node.texts("pool_strings"))
                                                 : b.ints(node.integers("pool_int64s"), DType::kInt64);
-  const lower::Table vocabulary =
-      lower::make_table(b, pool, b.ints(lower::iota(0, b.static_dim(pool, 0)), DType::kInt64));
+  const lower::Table vocabulary = lower::make_table(b, pool, b.ints(iota(0, b.static_dim(pool, 0)), DType::kInt64));
   const auto token_numbers = [&](Value words) {
     return Expr(b, lower::look_up(b, vocabulary, b.cast(words, b.type(pool)), b.scalar(-1, DType::kInt64)));
   };

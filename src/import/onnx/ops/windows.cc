@@ -84,7 +84,7 @@ Operands max_pool(Lowering& node) {
   if (!node.needs_output(1)) return {pooled};
   const Expr places(b, lower::max_pool_indices(b, x, pooling));
   const Expr channels =
-      (lower::places(b, x, 0).column() * b.dim(x, 1) + lower::places(b, x, 1)).unsqueeze(lower::iota(2, b.rank(x)));
+      (lower::places(b, x, 0).column() * b.dim(x, 1) + lower::places(b, x, 1)).unsqueeze(iota(2, b.rank(x)));
   return {pooled, (node.flag("storage_order") ? by_columns(b, places, x) : places) +
                       channels * lower::product_of(b, lower::dims_of(b, x, 2))};
 }
@@ -138,8 +138,7 @@ Operands lp_pool(Lowering& node) {
 }
 
 Operands global_lp_pool(Lowering& node) {
-  return lp_norms(
-      node, [&](Expr powers) { return powers.reduce(ReduceFn::kSum, lower::iota(2, node.b.rank(powers)), true); });
+  return lp_norms(node, [&](Expr powers) { return powers.reduce(ReduceFn::kSum, iota(2, node.b.rank(powers)), true); });
 }
 
 Operands columns_to_image(Lowering& node) {

@@ -54,7 +54,7 @@ Value read_column(const Lowering& node, Expr texts, Expr fallback) {
 Values decode_csv(Lowering& node) {
   Builder& b = node.b;
   const auto [fields, records] = split_fields(node);
-  const Dims columns = node.integers("select_cols", lower::iota(0, std::ssize(node.inputs()) - 1));
+  const Dims columns = node.integers("select_cols", iota(0, std::ssize(node.inputs()) - 1));
   expect(!columns.empty() && columns.size() + 1 == node.input_count() && columns[0] >= 0 &&
              std::is_sorted(columns.begin(), columns.end()),
          "its columns do not fit its defaults");

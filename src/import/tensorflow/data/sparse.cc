@@ -74,7 +74,7 @@ Values segment(Lowering& node) {
     return {segments(b, node.op().starts_with("SparseSegmentSum") ? kSum : kMean, rows, ids, count)};
   }
   const Expr root = segments(b, kSum, ones_for(b, ids, rows.type()), ids, count).max(1).apply(UnaryFn::kSqrt);
-  return {segments(b, kSum, rows, ids, count) / root.unsqueeze(lower::iota(1, b.rank(rows)))};
+  return {segments(b, kSum, rows, ids, count) / root.unsqueeze(iota(1, b.rank(rows)))};
 }
 
 Values slice(Lowering& node) {

@@ -23,7 +23,7 @@ Values reduce_join(Lowering& node) {
   const Value x = node.input(0);
   Dims axes = lower::constant_ints(b, b.reshape(node.input(1), Dims{-1}), "the axes");
   for (int64_t& axis : axes) axis = lower::positive_axis(b, x, narrow(axis, "an axis"));
-  Dims order = lower::iota(0, b.rank(x));
+  Dims order = iota(0, b.rank(x));
   std::erase_if(order, [&](int64_t axis) { return std::count(axes.begin(), axes.end(), axis) != 0; });
   const int64_t kept = std::ssize(order);
   order.insert(order.end(), axes.rbegin(), axes.rend());

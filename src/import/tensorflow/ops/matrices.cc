@@ -83,7 +83,7 @@ Values band_part(Lowering& node) { return {lower::band_part(node.b, node.input(0
 
 Value adjoint_if_asked(const Lowering& node, Value x) {
   if (!node.flag("adjoint")) return x;
-  Dims order = lower::iota(0, node.b.rank(x));
+  Dims order = iota(0, node.b.rank(x));
   expect(order.size() >= 2, "a matrix has at least two dimensions");
   std::swap(order[order.size() - 2], order.back());
   return node.b.transpose(x, order);

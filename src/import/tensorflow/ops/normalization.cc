@@ -14,7 +14,7 @@ namespace {
 Values bias_add(Lowering& node) {
   const DataFormat format(node, 2);
   const int rank = format.has_channels_first() ? node.b.rank(node.input(0)) : 2;
-  if (rank != 4) return {operand(node, 0) + operand(node, 1).unsqueeze(lower::iota(1, rank - 1))};
+  if (rank != 4) return {operand(node, 0) + operand(node, 1).unsqueeze(iota(1, rank - 1))};
   return {format.from_channels_last(node.b.add(format.to_channels_last(node.input(0)), node.input(1)))};
 }
 
@@ -40,7 +40,7 @@ Values fused_batch_norm(Lowering& node) {
   const Values given = node.inputs(1, 4);
   Values outputs =
       node.flag("is_training", true)
-          ? normalize_by_batch(node, x, lower::iota(0, format.spatial_axes() + 1), epsilon)
+          ? normalize_by_batch(node, x, iota(0, format.spatial_axes() + 1), epsilon)
           : Values{lower::batch_normalize(b, x, given[0], given[1], given[2], given[3], epsilon), given[2], given[3]};
   Expr y = x.with(outputs[0]).to(b.type(node.input(0)));
   if (node.input_count() > 5) y = y + format.to_channels_last(node.input(5));

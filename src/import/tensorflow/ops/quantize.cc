@@ -23,8 +23,7 @@ Values fake_quant(Lowering& node) {
 Expr along_axis(const Lowering& node, Expr bound) {
   const int axis = int_attribute(node, "axis", -1);
   if (axis == -1) return bound;
-  return bound.unsqueeze(
-      lower::iota(1, node.b.rank(node.input(0)) - lower::positive_axis(node.b, node.input(0), axis)));
+  return bound.unsqueeze(iota(1, node.b.rank(node.input(0)) - lower::positive_axis(node.b, node.input(0), axis)));
 }
 
 Range along_axis(const Lowering& node, const Range& range) {
@@ -43,7 +42,7 @@ Range range_to_simulate(const Lowering& node, bool is_given) {
   if (is_given) return {x.with(node.real("input_min", 0)), x.with(node.real("input_max", 0))};
   const int axis = int_attribute(node, "axis", -1);
   if (axis == -1) return {x.reduce_all(ReduceFn::kMin), x.reduce_all(ReduceFn::kMax)};
-  Dims others = lower::iota(0, node.b.rank(x));
+  Dims others = iota(0, node.b.rank(x));
   others.erase(others.begin() + lower::positive_axis(node.b, x, axis));
   return {x.reduce(ReduceFn::kMin, others, true), x.reduce(ReduceFn::kMax, others, true)};
 }

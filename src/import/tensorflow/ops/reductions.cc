@@ -42,7 +42,7 @@ Values scan(Lowering& node) {
 Expr shift_logarithms(Builder& b, Value x, int axis, Value distance) {
   const Expr sources = lower::places(b, x, axis) - distance;
   const Expr shifted(b, b.gather(x, sources.max(0), axis));
-  return shifted.unless((sources < 0).unsqueeze(lower::iota(1, b.rank(x) - axis)), -INFINITY);
+  return shifted.unless((sources < 0).unsqueeze(iota(1, b.rank(x) - axis)), -INFINITY);
 }
 
 // No one offset keeps every partial sum in range, so each step joins sums of twice the span as logarithms.

@@ -81,7 +81,7 @@ Expr filter_axis(const Lowering& node, Expr x, int axis) {
   const Expr total = weights.reduce(ReduceFn::kSum, {1}, true);
   const Expr shares = (weights / total).unless(total.equals(0) | (centres < 0) | (centres > size), 0);
   const Expr taps(b, b.gather(x, sources.min(size - 1).to(DType::kInt32), axis));
-  return (taps * shares.unsqueeze(lower::iota(2, 5 - axis))).reduce(ReduceFn::kSum, {axis + 1});
+  return (taps * shares.unsqueeze(iota(2, 5 - axis))).reduce(ReduceFn::kSum, {axis + 1});
 }
 
 Values scale_and_translate(Lowering& node) {

@@ -70,7 +70,7 @@ Values concat_offset(Lowering& node) {
 
 Values unravel_index(Lowering& node) {
   Builder& b = node.b;
-  const Dims new_axes = lower::iota(1, 1 + b.rank(node.input(0)));
+  const Dims new_axes = iota(1, 1 + b.rank(node.input(0)));
   const ScanAttrs products_after = {ReduceFn::kProduct, 1, 1};
   const Expr strides(b, b.emit(Op::kScan, products_after, {node.input(1), lower::index_scalar(b, 0)}));
   return {operand(node, 0) / strides.unsqueeze(new_axes) % operand(node, 1).unsqueeze(new_axes)};

@@ -14,7 +14,7 @@ using lower::Expr;
 enum Combiner : uint8_t { kSum, kMean, kRootOfSquares };
 
 // Lines a vector up with the first axis of a tensor of this rank.
-Value along_rows(Builder& b, Value vector, int rank) { return b.unsqueeze(vector, lower::iota(1, rank)); }
+Value along_rows(Builder& b, Value vector, int rank) { return b.unsqueeze(vector, iota(1, rank)); }
 
 }  // namespace
 

@@ -85,7 +85,7 @@ Expr places_along(const Call& c, Value x, int axis) {
 }
 
 Expr along_axis(const Call& c, Value vector, Value x, int axis) {
-  return c.expr(vector).unsqueeze(lower::iota(1, c.b.rank(x) - lower::positive_axis(c.b, x, axis)));
+  return c.expr(vector).unsqueeze(iota(1, c.b.rank(x) - lower::positive_axis(c.b, x, axis)));
 }
 
 Value shape_with(const Call& c, Value x, int first, int last, Value replacement) {

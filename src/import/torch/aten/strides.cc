@@ -40,7 +40,7 @@ Strides MemoryLayout::strides() const {
 
 std::optional<Dims> MemoryLayout::dense_order() const {
   if (!is_known_) return std::nullopt;
-  Dims order = lower::iota(0, std::ssize(sizes_));
+  Dims order = iota(0, std::ssize(sizes_));
   std::ranges::sort(order, std::greater(), [&](int64_t axis) { return std::pair(strides_[axis], -axis); });
   return permuted(order).strides() ? std::nullopt : std::optional(order);
 }

@@ -47,7 +47,7 @@ Value repeat(Call& c) {
   Data counts = c.listed("repeats");
   const int rank = c.b.rank(c.self());
   if (std::ssize(counts) < rank) counts.insert(counts.begin(), rank - counts.size(), Datum::integer(1));
-  return lower::tile(c.b, c.self().unsqueeze(lower::iota(0, std::ssize(counts) - rank)), c.vector_of(counts));
+  return lower::tile(c.b, c.self().unsqueeze(iota(0, std::ssize(counts) - rank)), c.vector_of(counts));
 }
 
 // Each index i, counts[i] times.
@@ -148,7 +148,7 @@ Datum meshgrid(Call& c) {
   const bool swaps = c.choice("indexing", {"ij", "xy"}) == 1 && lines.size() > 1;
   for (int64_t index = 0; index < std::ssize(lines); ++index) {
     const int64_t axis = swaps && index < 2 ? 1 - index : index;
-    lines[index] = c.expr(lines[index]).flat().unsqueeze(lower::iota(1, std::ssize(lines) - axis));
+    lines[index] = c.expr(lines[index]).flat().unsqueeze(iota(1, std::ssize(lines) - axis));
   }
   return broadcast_together(c, lines);
 }

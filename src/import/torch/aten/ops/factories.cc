@@ -32,7 +32,7 @@ Value copy_into(Call& c) {
   const Expr self = c.self();
   const Expr source = c.value("src", c.b.encoding(self));
   const int extra = c.b.has_rank(self) && c.b.has_rank(source) ? c.b.rank(source) - c.b.rank(self) : 0;
-  return broadcast_like(c, c.b.squeeze(source, lower::iota(0, extra)), self);
+  return broadcast_like(c, c.b.squeeze(source, iota(0, extra)), self);
 }
 
 // The numbers of nested lists, in order, and the lists' lengths.

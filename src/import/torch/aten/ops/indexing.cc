@@ -28,16 +28,16 @@ class AdvancedIndex {
   Value read(Value x) const {
     if (indices_.size() == 1) return b_.gather(x, indices_[0], static_cast<int>(order_[0]));
     const Value picked = b_.emit(Op::kGatherNd, GatherNdAttrs{}, {lower::permute(b_, x, order_), coordinates()});
-    return lower::permute(b_, picked, lower::inverse_order(indexed_first()));
+    return lower::permute(b_, picked, inverse_order(indexed_first()));
   }
 
   Value write(Value x, Value values, ScatterFn function) const {
     const Dims order = indexed_first();
     const int64_t extra = b_.rank(values) - std::ssize(order);
-    values = b_.unsqueeze(b_.squeeze(values, lower::iota(0, extra)), lower::iota(0, -extra));
+    values = b_.unsqueeze(b_.squeeze(values, iota(0, extra)), iota(0, -extra));
     const Value changed = b_.emit(Op::kScatterNd, ScatterAttrs{function},
                                   {lower::permute(b_, x, order_), coordinates(), lower::permute(b_, values, order)});
-    return lower::permute(b_, changed, lower::inverse_order(order_));
+    return lower::permute(b_, changed, inverse_order(order_));
   }
 
  private:
@@ -69,7 +69,7 @@ class AdvancedIndex {
   Dims indexed_first() const {
     int64_t rank = 0;
     for (const Value index : indices_) rank = std::max<int64_t>(rank, b_.rank(index));
-    Dims order = lower::iota(0, rank + std::ssize(order_) - std::ssize(indices_));
+    Dims order = iota(0, rank + std::ssize(order_) - std::ssize(indices_));
     std::rotate(order.begin(), order.begin() + leading_, order.begin() + leading_ + rank);
     return order;
   }

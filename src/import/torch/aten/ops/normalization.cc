@@ -45,7 +45,7 @@ Value batch_norm(Call& c) {
 Datum native_batch_norm(Call& c) {
   const Value result = batch_norm(c);
   const Value nothing = c.b.constant(c.self().type(), {0}, {});
-  Dims axes = lower::iota(0, c.b.rank(c.self()));
+  Dims axes = iota(0, c.b.rank(c.self()));
   std::erase(axes, 1);
   return with_statistics(c, result,
                          c.flag("training") ? statistics(c, c.self(), axes, false) : Values{nothing, nothing});
@@ -84,7 +84,7 @@ Value normalize_rows(const Call& c, const NormalizeAttrs& attrs) {
 Value layer_norm(Call& c) { return normalize_rows(c, {.epsilon = c.single("eps")}); }
 
 Datum native_layer_norm(Call& c) {
-  const Dims axes = lower::iota(-std::ssize(c.listed("normalized_shape")), 0);
+  const Dims axes = iota(-std::ssize(c.listed("normalized_shape")), 0);
   return with_statistics(c, layer_norm(c), statistics(c, c.self(), axes, true));
 }
 
@@ -96,7 +96,7 @@ Value rms_norm(Call& c) {
 // A dimension of -1 stands for the whole tensor.
 Value weight_norm(Call& c) {
   const Expr v = c.value("v");
-  Dims axes = lower::iota(0, c.b.rank(v));
+  Dims axes = iota(0, c.b.rank(v));
   if (c.integer("dim") != -1) std::erase(axes, c.axis("dim", v));
   return v * (c.value("g") / v.apply(UnaryFn::kSquare).reduce(ReduceFn::kSum, axes, true).apply(UnaryFn::kSqrt));
 }

@@ -137,7 +137,7 @@ Value matrix_norm(Call& c, const Dims& axes) {
 }
 
 Value any_norm(Call& c) {
-  const Dims axes = c.has("dim") ? c.axes("dim", c.self()) : lower::iota(0, c.b.rank(c.self()));
+  const Dims axes = c.has("dim") ? c.axes("dim", c.self()) : iota(0, c.b.rank(c.self()));
   return c.has("ord") && axes.size() == 2 ? matrix_norm(c, axes) : vector_norm(c);
 }
 

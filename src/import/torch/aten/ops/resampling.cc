@@ -60,7 +60,7 @@ Value stand_in_scales(const Call& c, Filter filter, const Data& sizes, const Dat
 Value resize(const Call& c, Filter filter, bool antialias, const Data& sizes, const Data& scales) {
   lower::Resampling how = resampling(filter, c.flag("align_corners"), antialias);
   if (!c.flag("align_corners")) how.scales = stand_in_scales(c, filter, sizes, scales);
-  return lower::resize_axes(c.b, c.self(), lower::iota(2, c.b.rank(c.self())), c.vector_of(sizes), how);
+  return lower::resize_axes(c.b, c.self(), iota(2, c.b.rank(c.self())), c.vector_of(sizes), how);
 }
 
 // The scales are one list, or one argument for each axis.

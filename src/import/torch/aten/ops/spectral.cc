@@ -32,7 +32,7 @@ Value transform(const Call& c, FftKind kind, Value x, const Dims& axes, const Da
                                  : size);
   }
 
-  Dims order = lower::iota(0, b.rank(x));
+  Dims order = iota(0, b.rank(x));
   for (const int64_t axis : axes) expect(std::erase(order, axis) == 1, "a dimension is named twice");
   order.insert(order.end(), axes.begin(), axes.end());
   x = lower::cast(b, lower::permute(b, x, order), kind == kRealForward ? DType::kFloat32 : DType::kComplex64);
@@ -42,7 +42,7 @@ Value transform(const Call& c, FftKind kind, Value x, const Dims& axes, const Da
     const Expr count = c.vector_of(points).reduce_all(ReduceFn::kProduct).to(DType::kFloat32);
     x = lower::binary(b, BinaryFn::kMultiply, x, count.apply(BinaryFn::kPower, power));
   }
-  return lower::permute(b, x, lower::inverse_order(order));
+  return lower::permute(b, x, inverse_order(order));
 }
 
 // By default, the last `kAxes` axes; with 0, as many as there are lengths, or else all.
@@ -51,7 +51,7 @@ Value named_transform(Call& c) {
   const Data lengths = c.listed(kAxes == 1 ? "n" : "s");
   const int64_t rank = c.b.rank(c.self());
   const int64_t count = kAxes != 0 ? kAxes : lengths.empty() ? rank : std::ssize(lengths);
-  const Dims axes = c.has("dim") ? c.axes("dim", c.self()) : lower::iota(rank - count, rank);
+  const Dims axes = c.has("dim") ? c.axes("dim", c.self()) : iota(rank - count, rank);
   expect(axes.empty() || axes[0] >= 0, "there are too few dimensions to transform");
   const size_t norm = c.choice("norm", {"backward", "ortho", "forward"});
   return transform(c, kKind, c.self(), axes, lengths, static_cast<Scaling>(is_inverse(kKind) ? 2 - norm : norm));
@@ -68,7 +68,7 @@ Value core_transform(const Call& c, FftKind kind) {
 
 template <int kDirection>
 Datum shift(Call& c) {
-  const Dims axes = c.has("dim") ? c.axes("dim", c.self()) : lower::iota(0, c.b.rank(c.self()));
+  const Dims axes = c.has("dim") ? c.axes("dim", c.self()) : iota(0, c.b.rank(c.self()));
   Data shifts;
   for (const int64_t axis : axes)
     shifts.push_back(Datum::number(c.scope, c.self().size(static_cast<int>(axis)) / (2 * kDirection)));

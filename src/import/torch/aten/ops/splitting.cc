@@ -181,7 +181,7 @@ Datum unbind(Call& c) {
 Value read_diagonal(Call& c, Value x) {
   const Dims pair = {c.axis("dim1", x), c.axis("dim2", x)};
   expect(pair[0] != pair[1], "a diagonal needs two different dimensions");
-  Dims order = lower::iota(0, c.b.rank(x));
+  Dims order = iota(0, c.b.rank(x));
   std::erase_if(order, [&](int64_t axis) { return axis == pair[0] || axis == pair[1]; });
   order.insert(order.end(), pair.begin(), pair.end());
   return lower::matrix_diag_part(c.b, lower::permute(c.b, x, order), {c.integer("offset"), c.integer("offset")});

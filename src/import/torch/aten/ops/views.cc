@@ -100,7 +100,7 @@ template <int kRank>
 Value at_least(Call& c, Value x) {
   const int rank = c.b.rank(x);
   if (kRank == 3 && rank > 0 && rank < 3) return c.b.unsqueeze(x, rank == 1 ? Dims{0, 2} : Dims{2});
-  return c.b.unsqueeze(x, lower::iota(0, kRank - rank));
+  return c.b.unsqueeze(x, iota(0, kRank - rank));
 }
 
 // The bytes of the last axis, as another type.
@@ -125,7 +125,7 @@ Datum permuting(Call& c) {
   const Tensor view = view_of(
       c["self"].as_tensor(), c, [](Call& again, Value x) { return lower::permute(again.b, x, kOrder(again, x)); },
       [](Call& again, Value parent, Value elements) {
-        return lower::permute(again.b, elements, lower::inverse_order(kOrder(again, parent)));
+        return lower::permute(again.b, elements, inverse_order(kOrder(again, parent)));
       });
   view.set_strides(layout_of_self(c).permuted(kOrder(c, c.self())).strides());
   return view;
@@ -133,7 +133,7 @@ Datum permuting(Call& c) {
 
 Dims listed_order(const Call& c, Value x) {
   Dims order = c.integers("dims");
-  const Dims all = lower::iota(0, c.b.has_rank(x) ? c.b.rank(x) : std::ssize(order));
+  const Dims all = iota(0, c.b.has_rank(x) ? c.b.rank(x) : std::ssize(order));
   for (int64_t& axis : order) axis += axis < 0 ? std::ssize(all) : 0;
   expect(std::is_permutation(order.begin(), order.end(), all.begin(), all.end()),
          "the order of a tensor's {} dimensions must name each once", all.size());
@@ -141,7 +141,7 @@ Dims listed_order(const Call& c, Value x) {
 }
 
 Dims swapped(const Call& c, Value x, int64_t one, int64_t other) {
-  Dims order = lower::iota(0, c.b.rank(x));
+  Dims order = iota(0, c.b.rank(x));
   if (!order.empty()) std::swap(order[c.axis(one, x)], order[c.axis(other, x)]);
   return order;
 }
@@ -151,7 +151,7 @@ Dims swapped_order(const Call& c, Value x) { return swapped(c, x, c.integer("dim
 Dims matrix_order(const Call& c, Value x) { return swapped(c, x, -2, -1); }
 
 Dims reversed_order(const Call& c, Value x) {
-  const Dims order = lower::iota(0, c.b.rank(x));
+  const Dims order = iota(0, c.b.rank(x));
   return {order.rbegin(), order.rend()};
 }
 
@@ -159,7 +159,7 @@ Dims moved_order(const Call& c, Value x) {
   const Dims sources = c.axes("source", x);
   const Dims targets = c.axes("destination", x);
   expect(sources.size() == targets.size(), "each dimension to move needs one place");
-  Dims rest = lower::iota(0, c.b.rank(x));
+  Dims rest = iota(0, c.b.rank(x));
   Dims order(rest.size(), kUnknownDim);
   for (size_t index = 0; index < sources.size() && !order.empty(); ++index) {
     expect(std::erase(rest, sources[index]) == 1 && order[targets[index]] == kUnknownDim, "a dimension is named twice");
