@@ -11,7 +11,7 @@ foreach(kind IN ITEMS static shared)
   set_target_properties(thimble-${kind} PROPERTIES OUTPUT_NAME thimble LINKER_LANGUAGE CXX)
   target_include_directories(thimble-${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(thimble-${kind} PRIVATE Threads::Threads)
+  target_link_libraries(thimble-${kind} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 add_library(Thimble::thimble ALIAS thimble-shared)
 add_library(Thimble::thimble-static ALIAS thimble-static)

@@ -111,6 +111,8 @@ typedef struct thimble_tensor_info {
 /* Models */
 
 typedef struct thimble_model thimble_model;
+/* A custom operator; see custom.h. */
+typedef struct thimble_operator thimble_operator;
 
 typedef struct thimble_model_options {
   size_t struct_size;
@@ -121,6 +123,8 @@ typedef struct thimble_model_options {
   size_t output_count;
   thimble_log_callback log; /* also used by the model's sessions */
   void* log_user;
+  const thimble_operator* operators; /* custom ones, which must outlast the model and its sessions */
+  size_t operator_count;
 } thimble_model_options;
 
 /* The format is told from the content. `options` may be NULL. A .thimble file is mapped: replace it by renaming, and

@@ -140,7 +140,9 @@ class Model {
                                          outputs.data(),
                                          outputs.size(),
                                          options_->log ? forward_log : nullptr,
-                                         options_.get()};
+                                         options_.get(),
+                                         nullptr,
+                                         0};
     thimble_model* model = nullptr;
     check(open(&given, &model));
     handle_.reset(model, thimble_model_free);

@@ -13,11 +13,15 @@
 #define O_NONBLOCK 0x4
 #define O_CLOEXEC 0x1000000
 #define CLOCK_MONOTONIC 6
+#define RTLD_NOW 2
+#define RTLD_LOCAL 4
 #define errno (*__error())
 #else
 #define O_NONBLOCK 0x800
 #define O_CLOEXEC 0x80000
 #define CLOCK_MONOTONIC 1
+#define RTLD_NOW (sizeof(void*) == 8 ? 2 : 0)
+#define RTLD_LOCAL 0
 #define AT_HWCAP 16
 #define errno (*__errno())
 #endif
@@ -51,6 +55,10 @@ int madvise(void*, size_t, int);
 
 int clock_gettime(int, timespec*);
 int close(int);
+int dlclose(void*);
+const char* dlerror();
+void* dlopen(const char*, int);
+void* dlsym(void*, const char*);
 off_t lseek(int, off_t, int);
 void* mmap(void*, size_t, int, int, int, off_t);
 int munmap(void*, size_t);

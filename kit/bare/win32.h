@@ -9,6 +9,7 @@
 using BOOL = int;
 using DWORD = unsigned long;
 using HANDLE = void*;
+using HMODULE = void*;
 
 struct LARGE_INTEGER {
   long long QuadPart;
@@ -30,6 +31,8 @@ inline constexpr DWORD FILE_SHARE_READ = 1;
 inline constexpr DWORD FILE_SHARE_DELETE = 4;
 inline constexpr DWORD GENERIC_READ = 0x80000000;
 inline constexpr DWORD INFINITE = 0xFFFFFFFF;
+inline constexpr DWORD LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR = 0x100;
+inline constexpr DWORD LOAD_LIBRARY_SEARCH_DEFAULT_DIRS = 0x1000;
 inline constexpr DWORD MB_ERR_INVALID_CHARS = 8;
 inline constexpr DWORD OPEN_EXISTING = 3;
 inline constexpr DWORD PAGE_READONLY = 2;
@@ -44,9 +47,12 @@ BOOL WINAPI CloseHandle(HANDLE);
 HANDLE WINAPI CreateFile2(const wchar_t*, DWORD, DWORD, DWORD, void*);
 HANDLE WINAPI CreateFileMappingFromApp(HANDLE, void*, DWORD, unsigned long long, const wchar_t*);
 HANDLE WINAPI CreateThread(void*, size_t, DWORD(WINAPI*)(void*), void*, DWORD, DWORD*);
+BOOL WINAPI FreeLibrary(HMODULE);
 BOOL WINAPI GetFileSizeEx(HANDLE, LARGE_INTEGER*);
 DWORD WINAPI GetLastError();
 DWORD WINAPI GetModuleFileNameW(HANDLE, wchar_t*, DWORD);
+void* WINAPI GetProcAddress(HMODULE, const char*);
+HMODULE WINAPI LoadLibraryExW(const wchar_t*, HANDLE, DWORD);
 void* WINAPI MapViewOfFileFromApp(HANDLE, DWORD, unsigned long long, size_t);
 int WINAPI MultiByteToWideChar(unsigned, DWORD, const char*, int, wchar_t*, int);
 BOOL WINAPI QueryPerformanceCounter(LARGE_INTEGER*);

@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/wide_path.h"
 
 namespace thimble::os {
 namespace {
@@ -50,13 +51,17 @@ void release(void* block) { _aligned_free(block); }
 void will_write(void* /*data*/, size_t /*bytes*/) {}
 void will_read(const void* /*data*/, size_t /*bytes*/) {}
 
-Status map_file(const char* path, std::span<const std::byte>& bytes) {
-  // Narrow calls would read the path in the legacy code page.
+Status widen_path(const char* path, Array<wchar_t>& wide) {
   const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, nullptr, 0);
   if (length == 0) return Status::make(THIMBLE_IO_ERROR, "cannot read the file: its path is not UTF-8", {});
-  Array<wchar_t> wide;
   THIMBLE_TRY(wide.create(length));
   MultiByteToWideChar(CP_UTF8, 0, path, -1, wide.begin(), length);
+  return {};
+}
+
+Status map_file(const char* path, std::span<const std::byte>& bytes) {
+  Array<wchar_t> wide;
+  THIMBLE_TRY(widen_path(path, wide));
   HANDLE file = CreateFile2(wide.begin(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, nullptr);
   if (file == INVALID_HANDLE_VALUE) return file_error();
   Status status = map_handle(file, bytes);

@@ -26,6 +26,11 @@ struct SessionChoice {
   std::string backends;
   int threads = 1;
   std::string max_isa;
+  std::string backend_path;
+  std::string cache_folder;
+  bool fp16 = false;
+  int tuning = 0;
+  uint64_t memory_limit = 0;
 };
 
 // How pictures and sounds become inputs. What is left empty goes by the input's type and shape.

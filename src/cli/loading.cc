@@ -28,7 +28,8 @@ Status open_with(const ModelChoice& choice, const std::vector<std::string>& inpu
   const thimble_model_options options = {sizeof(options), or_null(choice.signature),
                                          inputs.data(),   inputs.size(),
                                          outputs.data(),  outputs.size(),
-                                         log_warning,     nullptr};
+                                         log_warning,     nullptr,
+                                         nullptr,         0};
   return Model::open(choice.path.c_str(), options, model);
 }
 
@@ -142,8 +143,15 @@ std::vector<std::optional<std::string>> by_input(const Model& model, const std::
 
 Owned<Session> create_session(const Model& model, const SessionChoice& choice) {
   Owned<Session> session;
-  const thimble_session_options options = {sizeof(options), or_null(choice.backends), choice.threads,
-                                           or_null(choice.max_isa)};
+  const thimble_session_options options = {.struct_size = sizeof(options),
+                                           .backends = or_null(choice.backends),
+                                           .threads = choice.threads,
+                                           .max_isa = or_null(choice.max_isa),
+                                           .backend_path = or_null(choice.backend_path),
+                                           .cache_dir = or_null(choice.cache_folder),
+                                           .fp16 = choice.fp16 ? 1 : 0,
+                                           .tuning = choice.tuning,
+                                           .memory_limit = choice.memory_limit};
   check(Session::create(model, options, session));
   return session;
 }

@@ -63,6 +63,18 @@ void add_session(CLI::App& command, SessionChoice& session) {
   command.add_option("--backend", session.backends, "Backends in order of preference (cpu)")->type_name("A,B");
   add_count(command, "--threads", session.threads, 256, "Threads to run on (1)");
   command.add_option("--max-isa", session.max_isa, "The highest instruction set to use")->type_name("NAME");
+  command.add_option("--backend-path", session.backend_path, "The folder of plug-ins, as an absolute path")
+      ->type_name("DIR");
+  command.add_flag("--fp16", session.fp16, "Let backends compute in 16-bit floats");
+  command.add_option("--cache-dir", session.cache_folder, "Where a GPU backend keeps programs and tuning")
+      ->type_name("DIR");
+  command.add_option("--tuning", session.tuning, "Have a GPU backend time work-group sizes, with effort 1 to 3")
+      ->type_name("N")
+      ->check(CLI::Range(0, 3).description(""));
+  command
+      .add_option("--memory-limit", session.memory_limit, "The most that the session may hold, such as 64MB or 1GiB")
+      ->type_name("BYTES")
+      ->transform(CLI::AsSizeValue(true).description(""));
 }
 
 void add_media(CLI::App& command, MediaChoice& media) {

@@ -121,6 +121,7 @@ struct Module {
   std::vector<ValueInfo> variables;  // constants: their first values
   std::vector<PortSpec> inputs;      // one for each of the first graph's
   std::vector<PortSpec> outputs;
+  CustomOperators custom_operators = {};  // that importers may use
 };
 
 }  // namespace thimble

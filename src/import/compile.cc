@@ -67,7 +67,8 @@ Status compile_source(const char* path, std::span<const std::byte> bytes, Status
                                  options.signature != nullptr ? options.signature : "",
                                  {options.inputs, options.inputs + options.input_count},
                                  {options.outputs, options.outputs + options.output_count},
-                                 {options.log, options.log_user}};
+                                 {options.log, options.log_user},
+                                 {options.operators, options.operator_count}};
   if (!mapped.ok() && !is_known_format(request)) return mapped;
   program = compile(import_model(request));
   return {};

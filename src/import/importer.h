@@ -16,6 +16,7 @@ struct ImportRequest {
   std::vector<std::string> inputs = {};
   std::vector<std::string> outputs = {};
   Logger log = {};
+  CustomOperators custom_operators = {};
 };
 
 struct Imported {

@@ -61,6 +61,13 @@ Attrs decode_attrs(std::span<const uint32_t> words) {
   return attrs;
 }
 
+// The custom operators that the user has given a model.
+struct CustomOperators {
+  const thimble_operator* first = nullptr;
+  size_t count = 0;
+};
+struct CustomCall;
+
 // The numbers of inputs and outputs are known to fit the operator's traits.
 struct Node {
   Op op = Op::kCount;
@@ -68,6 +75,7 @@ struct Node {
   std::span<const uint32_t> attr_words;
   std::span<Tensor*> inputs;  // null where absent
   std::span<Tensor*> outputs;
+  CustomCall* custom = nullptr;  // for a custom operator, in a Session
 
   const Tensor& input(size_t index) const { return *inputs[index]; }
   const Tensor* optional_input(size_t index) const { return index < inputs.size() ? inputs[index] : nullptr; }

@@ -24,7 +24,7 @@ class Frame {
 
   struct NodeFacts {
     Role role = Role::kStep;
-    const Backend* backend = nullptr;
+    const OpenBackend* backend = nullptr;
     int32_t position = kNone;  // in this plan, the last node of the step that covers it
   };
 
@@ -48,7 +48,18 @@ class Frame {
     std::span<std::byte> seen;
   };
 
+  // Something that a backend holds for as long as a plan lasts.
+  struct Held {
+    void (*release)(void* object);
+    void* object;
+    Held* next;
+  };
+
   struct Stage {
+    ~Stage() { release_held(); }
+    void release_held();
+
+    Held* held = nullptr;
     int32_t first = 0;  // nodes [first, end)
     int32_t end = 0;
     std::span<Watch> watches;

@@ -66,7 +66,7 @@ Status Frame::assign_roles() {
       facts(node.outputs[0]).root = facts(node.inputs[0]).root;
       views_[view_count++] = subgraph_->nodes[index].outputs[0];
     } else {
-      THIMBLE_TRY(at_node(session_->choose_backend(node, node_facts_[index].backend), node));
+      THIMBLE_TRY(at_node(session_->backends().choose(node, node_facts_[index].backend), node));
     }
     for (const Tensor* output : node.outputs) {
       facts(output).producer = index;

@@ -68,6 +68,7 @@ Status Model::create(const char* path, std::span<const std::byte> bytes, const t
 
 Status Model::load(const char* path, std::span<const std::byte> bytes, const thimble_model_options& options) {
   log_ = {options.log, options.log_user};
+  custom_operators_ = {options.operators, options.operator_count};
   lock_ = os::create_monitor();
   if (lock_ == nullptr) return Status::out_of_memory();
   Status mapped;

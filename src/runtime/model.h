@@ -32,6 +32,7 @@ class Model {
   std::span<const Port> outputs() const { return program_.outputs; }
   const TensorDecl& tensor(const Port& port) const { return program_.subgraphs[0].tensors[port.tensor]; }
   const Logger& log() const { return log_; }
+  CustomOperators custom_operators() const { return custom_operators_; }
 
   // A port's own name wins over another's alias.
   Status find_input(const char* name, size_t& index) const;
@@ -55,6 +56,7 @@ class Model {
   Pool memory_;
   Program program_;
   Logger log_;
+  CustomOperators custom_operators_;
   os::Monitor* lock_ = nullptr;
   mutable std::atomic<size_t> derived_count_ = 0;
   mutable std::atomic<int> owners_ = 1;

@@ -5,6 +5,10 @@
 
 namespace thimble {
 
+void Frame::Stage::release_held() {
+  for (; held != nullptr; held = held->next) held->release(held->object);
+}
+
 Planner::Planner(Frame& frame, Frame::Stage& stage)
     : frame_(frame),
       stage_(stage),
@@ -12,6 +16,7 @@ Planner::Planner(Frame& frame, Frame::Stage& stage)
       nodes_(frame.nodes().subspan(stage.first, stage.end - stage.first)) {}
 
 Status Planner::plan() {
+  stage_.release_held();
   stage_.memory.reset();
   stage_.steps = {};
   for (int32_t index = stage_.first; index < stage_.end; ++index) {
@@ -70,11 +75,11 @@ Status Planner::plan_backends() {
     if (frame_.facts(node).role == Frame::Role::kStep && !has_only_empty_outputs(node)) *end++ = &node;
   }
   while (work != end) {
-    const Backend* backend = frame_.facts(**work).backend;
+    const OpenBackend* backend = frame_.facts(**work).backend;
     const Node** last = work;
     while (last != end && frame_.facts(**last).backend == backend) ++last;
     offered_ = {std::exchange(work, last), last};
-    THIMBLE_TRY(backend->plan(*this, offered_));
+    THIMBLE_TRY(backend->backend->plan(*this, offered_));
   }
   size_t count = 0;
   for (const Step& step : steps_) {
@@ -100,6 +105,24 @@ const Node* Planner::sole_reader(const Tensor& tensor) const {
 
 bool Planner::has_readings(const Tensor& tensor, int count) const {
   return frame_.facts(&tensor).readings == count && !frame_.facts(&tensor).escapes;
+}
+
+const Tensor& Planner::root(const Tensor& tensor) const { return frame_.tensors_[frame_.facts(&tensor).root]; }
+
+bool Planner::is_needed_later(const Tensor& tensor) const {
+  const Frame::TensorFacts& facts = frame_.facts(&root(tensor));
+  return facts.escapes || facts.last_user > offered_.back() - frame_.nodes_.data();
+}
+
+Status Planner::hold(void* object, void (*release)(void* object)) {
+  Frame::Held* held = nullptr;
+  Status status = memory().make(held);
+  if (status.ok()) {
+    *held = {release, object, std::exchange(stage_.held, held)};
+  } else {
+    release(object);
+  }
+  return status;
 }
 
 const Step* Planner::step_of(const Node& node) const {

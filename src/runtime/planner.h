@@ -12,10 +12,21 @@ class Planner {
   Status plan();
 
   Isa isa() const { return context_.isa; }
+  bool fp16() const { return context_.fp16; }
   int threads() const { return context_.threads.size(); }
   // For steps' state: lasts until the stage is planned again.
   Pool& memory() const { return stage_.memory; }
+  // Has `release` called on the object when that memory is about to go, the latest first; or at once on failure.
+  Status hold(void* object, void (*release)(void* object));
+  // What Backend::open made for the backend that is planning.
+  void* backend_state() const { return frame_.facts(*offered_.front()).backend->state; }
+  Session& session() const { return frame_.session(); }
 
+  // The tensor whose memory this one uses. Reshapes and their kin are never offered to a backend: they are views.
+  const Tensor& root(const Tensor& tensor) const;
+  // Whether the tensor's memory may be read after the last of the nodes that the backend is planning. If its `data`
+  // turns out to be null at run time, it is not.
+  bool is_needed_later(const Tensor& tensor) const;
   // The node that makes a tensor, if it is among those that the backend is planning.
   const Node* producer(const Tensor& tensor) const;
   // Likewise the node that reads a tensor, if it does so once and nothing else needs the tensor.

@@ -52,7 +52,8 @@ Status Session::start(const thimble_session_options& options) {
   Allowance& allowance = context_.allowance;
   if (options.memory_limit != 0) allowance.limit_bytes(options.memory_limit);
   THIMBLE_TRY(choose_isa(options.max_isa, context_.isa));
-  THIMBLE_TRY(find_backends(options.backends != nullptr ? options.backends : builtin_backends()[0]->name));
+  context_.fp16 = options.fp16 != 0;
+  THIMBLE_TRY(backends_.open(*model_, options));
   THIMBLE_TRY(context_.threads.start(options.threads == 0 ? 1 : options.threads));
   THIMBLE_TRY(memory_.make(is_set_, program.inputs.size()));
   THIMBLE_TRY(memory_.make(bound_, program.outputs.size()));
@@ -71,36 +72,8 @@ Status Session::start(const thimble_session_options& options) {
   }
   THIMBLE_TRY(require_kernels(*this));
   model_->log().write(THIMBLE_LOG_INFO, "new session: backend {}, instruction set {}, threads {}",
-                      {backends_[0]->name, isa_name(context_.isa), context_.threads.size()});
+                      {backends_.opened()[0].backend->name, isa_name(context_.isa), context_.threads.size()});
   return reset();
-}
-
-Status Session::find_backends(const char* names) {
-  std::string_view rest = names;
-  THIMBLE_TRY(memory_.make(backends_, std::count(rest.begin(), rest.end(), ',') + 1));
-  for (const Backend*& backend : backends_) {
-    const std::string_view name(rest.data(), std::min(rest.find(','), rest.size()));
-    rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-    Text known;
-    for (const Backend* candidate : builtin_backends()) {
-      if (name == candidate->name) backend = candidate;
-      known.format(known.size() == 0 ? "{}" : ", {}", {candidate->name});
-    }
-    Text asked;
-    asked.append(name);
-    THIMBLE_REQUIRE(backend != nullptr, "there is no backend \"{}\"; this library has {}", asked, known);
-  }
-  return {};
-}
-
-Status Session::choose_backend(const Node& node, const Backend*& chosen) const {
-  const char* refusal = nullptr;
-  for (const Backend* backend : backends_) {
-    chosen = backend;
-    refusal = backend->refusal(node);
-    if (refusal == nullptr) return {};
-  }
-  return unsupported("backend {} cannot run it: {}", chosen->name, refusal);
 }
 
 Status Session::reset() {

@@ -1,6 +1,7 @@
 // The buffers and state for running one Model. thimble.h says what the calls promise.
 #pragma once
 
+#include "runtime/backend_list.h"
 #include "runtime/frame.h"
 #include "runtime/model.h"
 
@@ -38,14 +39,12 @@ class Session {
   // One for each subgraph.
   std::span<Frame> frames() const { return frames_.span(); }
   std::span<Variable> variables() const { return variables_.span(); }
-  // The first in the Session's list that takes the node.
-  Status choose_backend(const Node& node, const Backend*& chosen) const;
+  const BackendList& backends() const { return backends_; }
 
  private:
   enum class Progress : uint8_t { kNothing, kPlanned, kRan };
 
   Status start(const thimble_session_options& options);
-  Status find_backends(const char* names);
   Status check_input(const Port& port, const thimble_tensor& tensor, Tensor& given) const;
   Status begin();
   Status run_frame();
@@ -59,7 +58,7 @@ class Session {
   Model::Handle model_;
   Context context_;
   Pool memory_{&context_.allowance};
-  std::span<const Backend*> backends_;
+  BackendList backends_;  // outlasts the frames, whose plans hold what it made
   Array<Frame> frames_;
   Array<Variable> variables_;
   Array<Tensor> results_;

@@ -6,7 +6,7 @@
 namespace thimble {
 namespace {
 
-const char* refusal(const Node& /*node*/) { return nullptr; }
+const char* refusal(const Node& /*node*/, void* /*state*/) { return nullptr; }
 
 Status plan(Planner& planner, std::span<const Node* const> nodes) {
   for (const Node* node : nodes) {
@@ -22,6 +22,6 @@ Status plan(Planner& planner, std::span<const Node* const> nodes) {
 
 }  // namespace
 
-constinit const Backend kCpuBackend = {"cpu", "vector kernels chosen for this processor", refusal, plan};
+constinit const Backend kCpuBackend = {"cpu", "CpuAcc", "vector kernels chosen for this processor", refusal, plan};
 
 }  // namespace thimble

@@ -5,7 +5,7 @@
 namespace thimble {
 namespace {
 
-const char* refusal(const Node& /*node*/) { return nullptr; }
+const char* refusal(const Node& /*node*/, void* /*state*/) { return nullptr; }
 
 Status plan(Planner& planner, std::span<const Node* const> nodes) {
   for (const Node* node : nodes) plan_reference(planner, *node);
@@ -14,6 +14,7 @@ Status plan(Planner& planner, std::span<const Node* const> nodes) {
 
 }  // namespace
 
-constinit const Backend kReferenceBackend = {"reference", "plain kernels that define each operator", refusal, plan};
+constinit const Backend kReferenceBackend = {"reference", "CpuRef", "plain kernels that define each operator", refusal,
+                                             plan};
 
 }  // namespace thimble
