@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installing what a job needs, and building.
 
-BUILD_PACKAGES=(ca-certificates clang-19 cmake lld-19 llvm-19 make ninja-build pkgconf doctest-dev libcli11-dev
+BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 llvm-19 make ninja-build pkgconf doctest-dev libcli11-dev
   libflatbuffers-dev libprotozero-dev libstb-dev nlohmann-json3-dev)
 export THIMBLE=build/release/bin/thimble
 
