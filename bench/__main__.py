@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from subprocess import CalledProcessError
 
-from bench import chart, machine, report, suite, thimble
+from bench import chart, machine, markdown, report, suite, thimble
 from bench.cases import Case
 from bench.convert import converted
 from bench.engine import Engine
@@ -70,7 +70,7 @@ def faults(results: Results) -> list[str]:
 def main(options: Namespace) -> list[str]:
     """Returns what Thimble got wrong."""
     if options.write:
-        report.split_page(options.write)
+        markdown.split_page(options.write)
     if not options.report:
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin in each worker
         os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"  # killed converters leave their semaphores to it
@@ -89,7 +89,7 @@ def main(options: Namespace) -> list[str]:
     text = report.markdown(results, picture.name)
     print(report.failures(results), text, sep="\n\n")
     if page:
-        report.write_into(page, text)
+        markdown.write_into(page, text)
     return wrong
 
 

@@ -4,13 +4,13 @@ import argparse
 from fnmatch import fnmatch
 from pathlib import Path
 
+from bench.markdown import PERFORMANCE_PAGE
 from bench.peers import PEERS
 from bench.suite import SUITE
 
 ROOT = Path(__file__).resolve().parent.parent
 MODELS = (ROOT.parent / "shared" / "models").resolve()
 WORK = ROOT / "build" / "bench"
-PAGE = ROOT / "docs" / "performance.md"
 ABOUT = "Times Thimble beside its peers, having checked each one's answers. Run nothing else meanwhile."
 
 
@@ -30,7 +30,7 @@ def parse() -> argparse.Namespace:
     add("--models", type=_path, default=MODELS, metavar="DIR", help="holds FORMAT/NAME/")
     add("--cache", type=_path, default=WORK, metavar="DIR", help="for generated and converted models (build/bench)")
     add("--results", type=_path, default=WORK / "results.json", metavar="FILE", help="raw results to merge into")
-    add("--write", type=_path, nargs="?", const=PAGE, metavar="PAGE", help="update docs/performance.md, or this page")
+    add("--write", type=_path, nargs="?", const=PERFORMANCE_PAGE, metavar="PAGE", help="update docs/performance.md, or this page")
     only = parser.add_mutually_exclusive_group().add_argument
     only("--prepare", action="store_true", help="only generate and convert the models")
     only("--report", action="store_true", help="only report the results that are kept")

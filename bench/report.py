@@ -1,18 +1,16 @@
 """Results as Markdown."""
 
-import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from statistics import geometric_mean
 
+from bench.markdown import number, table
 from bench.peers import PEERS
 from bench.ratios import Comparison, comparisons
 from bench.results import Results, Samples
 from bench.thimble import CompiledThimble, Thimble
 
-BEGIN, END = "<!-- bench:begin -->", "<!-- bench:end -->"
 WRONG, CANNOT, UNKNOWN = "†", "no", "–"
 Ratio = Callable[[Comparison], float | None]
 MEANS: dict[str, Ratio] = {
@@ -26,11 +24,7 @@ START_MEANS: dict[str, Ratio] = {
 }
 
 
-def _number(value: float) -> str:
-    return f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}"
-
-
-def _cell(values: Iterable[float | None], form: Callable[[float], str] = _number) -> str:
+def _cell(values: Iterable[float | None], form: Callable[[float], str] = number) -> str:
     return " / ".join(UNKNOWN if value is None else form(value) for value in values)
 
 
@@ -40,9 +34,9 @@ def _latency_cell(engine: str, row: list[Comparison]) -> str:
         if own is None or own.failure:
             return CANNOT if own else UNKNOWN
         if not own.is_right:
-            return _number(own.latency) + WRONG
+            return number(own.latency) + WRONG
         is_fastest_peer = own.latency == comparison.best_peer(lambda peer: peer.latency)
-        return f"**{_number(own.latency)}**" if is_fastest_peer else _number(own.latency)
+        return f"**{number(own.latency)}**" if is_fastest_peer else number(own.latency)
 
     texts = [text(comparison) for comparison in row]
     return texts[0] if set(texts) in ({CANNOT}, {UNKNOWN}) else " / ".join(texts)
@@ -63,11 +57,6 @@ def _cells(name: str, row: list[Comparison], engines: list[str]) -> dict[str, st
         "Start (ms)": _start_cell(row[0], lambda own: own.start),
         "Memory (MB)": _start_cell(row[0], lambda own: own.memory),
     }
-
-
-def _table(rows: list[dict[str, str]]) -> str:
-    lines = [list(rows[0]), ["---", *["---:"] * (len(rows[0]) - 1)], *(list(row.values()) for row in rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def _means(rows: list[list[Comparison]]) -> str:
@@ -130,20 +119,7 @@ def markdown(results: Results, chart: str) -> str:
         textwrap.fill(_setting(results, threads), 120, break_on_hyphens=False),
         "As geometric means of a peer's figure over Thimble's, where both are above zero:",
         _means(list(rows.values())),
-        _table([_cells(name, row, engines) for name, row in rows.items()]),
+        table([_cells(name, row, engines) for name, row in rows.items()]),
         textwrap.fill(_legend(threads[0]), 120),
     ]
     return "\n\n".join(parts)
-
-
-def split_page(page: Path) -> tuple[str, str]:
-    """The text up to and including the first marker, and from the second on."""
-    match = re.fullmatch(f"(.*?{BEGIN}).*?({END}.*)", page.read_text(), re.DOTALL)
-    if match is None:
-        raise ValueError(f"{page} needs the lines {BEGIN} and {END}")
-    return match[1], match[2]
-
-
-def write_into(page: Path, text: str) -> None:
-    before, after = split_page(page)
-    page.write_text(f"{before}\n\n{text}\n\n{after}")
