@@ -1,10 +1,28 @@
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cc)
-add_executable(thimble-tests ${test_sources})
-target_include_directories(thimble-tests PRIVATE unit)
-target_link_libraries(thimble-tests PRIVATE thimble-internal thimble-static thimble-doctest thimble-flatbuffers
-                                            thimble-protozero $<TARGET_NAME_IF_EXISTS:thimble-commands>)
 # Optimizing test code takes far longer than running it.
-target_compile_options(thimble-tests PRIVATE $<$<NOT:$<CONFIG:Quick>>:-O0>)
+add_library(thimble-test-options INTERFACE)
+target_include_directories(thimble-test-options INTERFACE unit)
+target_link_libraries(thimble-test-options INTERFACE thimble-internal thimble-static thimble-doctest)
+target_compile_options(thimble-test-options INTERFACE $<$<NOT:$<CONFIG:Quick>>:-O0>)
+
+file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.cc)
+add_library(thimble-test-support STATIC ${support_sources})
+target_link_libraries(thimble-test-support PUBLIC thimble-test-options)
+
+# These are both unit tests and a program for the makers of backends.
+file(GLOB conformance_sources CONFIGURE_DEPENDS unit/backends/conformance_test.cc unit/backends/random_*.cc)
+add_library(thimble-conformance-cases OBJECT ${conformance_sources})
+target_link_libraries(thimble-conformance-cases PUBLIC thimble-test-support)
+add_executable(thimble-conformance conformance/main.cc)
+target_link_libraries(thimble-conformance PRIVATE thimble-conformance-cases thimble-cli11)
+if(THIMBLE_INSTALL)
+  install(TARGETS thimble-conformance)
+endif()
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cc)
+list(REMOVE_ITEM test_sources ${support_sources} ${conformance_sources})
+add_executable(thimble-tests ${test_sources})
+target_link_libraries(thimble-tests PRIVATE thimble-conformance-cases thimble-flatbuffers thimble-protozero
+                                            $<TARGET_NAME_IF_EXISTS:thimble-commands>)
 
 # One CTest test for each entry of unit/, run from the root of the checkout.
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*)

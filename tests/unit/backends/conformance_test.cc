@@ -1,5 +1,6 @@
 // The kernel property test: every backend, at every instruction set, agrees with the unoptimized reference on random
 // models, and touches nothing outside its inputs and outputs. 8-bit results must be the same to the bit.
+// thimble-conformance runs the same cases on any one backend.
 #include <doctest/doctest.h>
 
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include "backends/random_model.h"
 #include "ops/movement.h"
 #include "ops/recurrent.h"
+#include "support/candidate.h"
 #include "support/guarded.h"
 
 namespace thimble::test {
@@ -16,6 +18,8 @@ namespace {
 
 // Of the largest magnitude: a few float32 roundings in each of a few layers.
 constexpr double kFloatTolerance = 2e-5;
+// Likewise in 16-bit floats.
+constexpr double kHalfTolerance = 2e-2;
 
 using Maker = Value (*)(RandomModel&);
 using Kernels = std::set<std::string>;
@@ -49,7 +53,8 @@ void check_agreement(const Data& got, const Data& want) {
   const std::vector<double> wanted = want.values();
   double largest = 1;
   for (const double value : wanted) largest = std::max(largest, std::isfinite(value) ? std::abs(value) : 0);
-  const double limit = want.encoding.type == DType::kFloat32 ? kFloatTolerance * largest : 0;
+  const double tolerance = candidate && candidate->setup.fp16 ? kHalfTolerance : kFloatTolerance;
+  const double limit = want.encoding.type == DType::kFloat32 ? tolerance * largest : 0;
   for (size_t index = 0; index < wanted.size(); ++index) {
     if (actual[index] == wanted[index] || std::abs(actual[index] - wanted[index]) <= limit) continue;
     if (std::isnan(actual[index]) && std::isnan(wanted[index])) continue;
@@ -57,22 +62,45 @@ void check_agreement(const Data& got, const Data& want) {
   }
 }
 
-// THIMBLE_TEST_ROUNDS multiplies the number of models. `expected` is a kernel that must have been reached.
+void count_nodes(const Session& session, Tally& tally) {
+  const Frame& frame = session.frames()[0];
+  for (const Node& node : frame.nodes()) {
+    const OpenBackend* backend = frame.facts(node).backend;
+    tally.offered += backend != nullptr ? 1 : 0;
+    tally.taken += backend == session.backends().opened().data() ? 1 : 0;
+  }
+}
+
+void check_model(RandomModel& model, const Module& module, int seed, Kernels& kernels) {
+  std::vector<Setup> setups = all_setups();
+  const Data reference = run_guarded(Runner(module, setups[0]), model.inputs(), !model.one_in(4), kernels);
+  setups = candidate ? std::vector{candidate->setup} : std::vector(setups.begin() + 1, setups.end());
+  for (Setup& setup : setups) {
+    setup.threads = model.pick({1, 1, 2, 3});
+    INFO("seed ", seed, " on ", setup.name());
+    const Runner runner(module, setup);
+    const bool guard_end = !model.one_in(4);
+    check_agreement(run_guarded(runner, model.inputs(), guard_end, kernels), reference);
+    if (!candidate) continue;
+    // Buffers move between runs, and a plan must not have kept their places.
+    check_agreement(run_guarded(runner, model.inputs(), !guard_end, kernels), reference);
+    count_nodes(runner.session(), candidate->tally);
+  }
+}
+
+// THIMBLE_TEST_ROUNDS multiplies the number of models. `expected` is a cpu kernel that must have been reached.
 void check_random_models(int count, const std::string& expected, Maker make) {
   const char* rounds = std::getenv("THIMBLE_TEST_ROUNDS");
   Kernels kernels;
-  for (int seed = 0; seed < count * (rounds != nullptr ? std::stoi(rounds) : 1); ++seed) {
+  count *= rounds != nullptr ? std::stoi(rounds) : 1;
+  if (candidate) count = std::min(count, candidate->most_models);
+  for (int seed = 0; seed < count; ++seed) {
     constexpr DType kTypes[] = {DType::kFloat32, DType::kInt8, DType::kFloat32, DType::kUInt8};
     RandomModel model(seed, kTypes[seed % 4]);
     const Module module = model.finish(make(model));
-    std::optional<Data> reference;
-    for (Setup setup : all_setups()) {
-      setup.threads = reference ? model.pick({1, 1, 2, 3}) : 1;
-      INFO("seed ", seed, " on ", setup.name());
-      Data result = run_guarded(Runner(module, setup), model.inputs(), !model.one_in(4), kernels);
-      reference ? check_agreement(result, *reference) : void(reference = std::move(result));
-    }
+    check_model(model, module, seed, kernels);
   }
+  if (candidate) return;
   CHECK(std::any_of(kernels.begin(), kernels.end(),
                     [&](const std::string& name) { return name.find(expected) != std::string::npos; }));
 }

@@ -111,7 +111,10 @@ Runner::Runner(std::span<const std::byte> file, const Setup& setup, const thimbl
 
 void Runner::open(std::span<const std::byte> file, const Setup& setup, const thimble_model_options& options) {
   check(Model::open(file, options, model_));
-  check(Session::create(*model_, {0, setup.backend, setup.threads, setup.isa}, session_));
+  check(Session::create(
+      *model_,
+      {0, setup.backend, setup.threads, setup.isa, setup.backend_path, setup.cache_dir, setup.fp16 ? 1 : 0, 0, 0},
+      session_));
 }
 
 std::vector<Data> Runner::run(const std::vector<Data>& inputs) {

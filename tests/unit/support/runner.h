@@ -33,6 +33,9 @@ struct Setup {
   const char* isa = nullptr;
   int threads = 1;
   bool optimize = true;
+  const char* backend_path = nullptr;
+  const char* cache_dir = nullptr;
+  bool fp16 = false;
 };
 
 // The unoptimized reference first, then the cpu backend at each instruction set that this machine has.
