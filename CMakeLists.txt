@@ -32,6 +32,7 @@ target_link_libraries(thimble-compiler PRIVATE thimble-internal thimble-flatbuff
                                                thimble-stb)
 
 include(cmake/libraries.cmake)
+include(cmake/plugins.cmake)
 include(cmake/tailor.cmake OPTIONAL)
 
 if(THIMBLE_BUILD_CLI)

@@ -9,7 +9,7 @@ if(platform STREQUAL "windows")
 else()
   set(declarations posix.h)
 endif()
-foreach(header IN ITEMS dlfcn.h errno.h fcntl.h malloc.h math.h pthread.h sched.h stdio.h stdlib.h string.h
+foreach(header IN ITEMS dirent.h dlfcn.h errno.h fcntl.h malloc.h math.h pthread.h sched.h stdio.h stdlib.h string.h
                         sys/auxv.h sys/mman.h sys/sysctl.h time.h unistd.h windows.h bits/types/mbstate_t.h)
   file(CONFIGURE OUTPUT ${headers}/${header} CONTENT "#include <${declarations}>\n")
 endforeach()

@@ -95,11 +95,19 @@ class Key {
   const char* name_ = nullptr;
 };
 
+// Custom operators, as custom.hpp's make_table gives them.
+struct OperatorTable {
+  const thimble_operator* first = nullptr;
+  size_t count = 0;
+  std::shared_ptr<const void> owner = {};  // the model holds on to it
+};
+
 struct ModelOptions {
   std::string signature = {};                                         // empty for the default
   std::vector<std::string> inputs = {};                               // tensors to feed; empty for the model's own
   std::vector<std::string> outputs = {};                              // tensors to fetch; empty for the model's own
   std::function<void(thimble_log_level, std::string_view)> log = {};  // must not throw
+  OperatorTable operators = {};
 };
 
 // Immutable. Copies share one model, and any thread may use them.
@@ -141,8 +149,8 @@ class Model {
                                          outputs.size(),
                                          options_->log ? forward_log : nullptr,
                                          options_.get(),
-                                         nullptr,
-                                         0};
+                                         options_->operators.first,
+                                         options_->operators.count};
     thimble_model* model = nullptr;
     check(open(&given, &model));
     handle_.reset(model, thimble_model_free);
@@ -171,7 +179,7 @@ class Model {
     return info;
   }
 
-  std::shared_ptr<ModelOptions> options_;  // the log callback lives here
+  std::shared_ptr<ModelOptions> options_;  // the log callback and the operators live here
   std::shared_ptr<thimble_model> handle_;
 };
 

@@ -37,6 +37,16 @@ struct timespec {
   long tv_nsec;
 };
 
+struct DIR;
+struct dirent {
+#ifdef __APPLE__
+  char before[21];
+#else
+  char before[19];
+#endif
+  char d_name[256];
+};
+
 // As large as the largest of the real ones, which is Apple's mutex.
 struct alignas(8) pthread_mutex_t {
   char opaque[64];
@@ -55,6 +65,7 @@ int madvise(void*, size_t, int);
 
 int clock_gettime(int, timespec*);
 int close(int);
+int closedir(DIR*);
 int dlclose(void*);
 const char* dlerror();
 void* dlopen(const char*, int);
@@ -63,8 +74,11 @@ off_t lseek(int, off_t, int);
 void* mmap(void*, size_t, int, int, int, off_t);
 int munmap(void*, size_t);
 int open(const char*, int, ...);
+DIR* opendir(const char*);
 int posix_memalign(void**, size_t, size_t);
 ssize_t read(int, void*, size_t);
+dirent* readdir(DIR*);
+char* realpath(const char*, char*);
 int sched_yield();
 
 int pthread_cond_broadcast(pthread_cond_t*);

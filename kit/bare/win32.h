@@ -21,6 +21,15 @@ struct CONDITION_VARIABLE {
   void* opaque;
 };
 
+inline constexpr int MAX_PATH = 260;
+struct WIN32_FIND_DATAW {
+  DWORD before[11];
+  wchar_t cFileName[MAX_PATH];
+  wchar_t after[14];
+};
+enum FINDEX_INFO_LEVELS { FindExInfoBasic = 1 };
+enum FINDEX_SEARCH_OPS { FindExSearchNameMatch = 0 };
+
 inline constexpr DWORD CP_UTF8 = 65001;
 inline constexpr DWORD ERROR_FILE_NOT_FOUND = 2;
 inline constexpr DWORD ERROR_PATH_NOT_FOUND = 3;
@@ -47,8 +56,12 @@ BOOL WINAPI CloseHandle(HANDLE);
 HANDLE WINAPI CreateFile2(const wchar_t*, DWORD, DWORD, DWORD, void*);
 HANDLE WINAPI CreateFileMappingFromApp(HANDLE, void*, DWORD, unsigned long long, const wchar_t*);
 HANDLE WINAPI CreateThread(void*, size_t, DWORD(WINAPI*)(void*), void*, DWORD, DWORD*);
+BOOL WINAPI FindClose(HANDLE);
+HANDLE WINAPI FindFirstFileExW(const wchar_t*, FINDEX_INFO_LEVELS, void*, FINDEX_SEARCH_OPS, void*, DWORD);
+BOOL WINAPI FindNextFileW(HANDLE, WIN32_FIND_DATAW*);
 BOOL WINAPI FreeLibrary(HMODULE);
 BOOL WINAPI GetFileSizeEx(HANDLE, LARGE_INTEGER*);
+DWORD WINAPI GetFinalPathNameByHandleW(HANDLE, wchar_t*, DWORD, DWORD);
 DWORD WINAPI GetLastError();
 DWORD WINAPI GetModuleFileNameW(HANDLE, wchar_t*, DWORD);
 void* WINAPI GetProcAddress(HMODULE, const char*);

@@ -59,7 +59,7 @@ Status compute(const Node& node) {
 
 bool infer_static_shapes(Graph& graph, const GraphNode& node) {
   const OpTraits& op = traits(node.op);
-  if (op.has(kDataDependent)) return false;
+  if (op.has(kDataDependent) || node.op == Op::kCustom) return false;
   for (size_t place = 0; place < node.inputs.size(); ++place) {
     if (node.inputs[place] == Value::kAbsent) continue;
     const ValueInfo& input = graph[node.inputs[place]];

@@ -3,6 +3,7 @@
 #include "graph/partial_dims.h"
 #include "ops/attention.h"
 #include "ops/conv.h"
+#include "ops/custom.h"
 #include "ops/fft.h"
 #include "ops/indexing.h"
 #include "ops/matmul.h"
@@ -270,6 +271,11 @@ Partial unique_dims(const Facts& facts, size_t output) {
   return (output == 1 ? part(facts.dims(0), 0, 1) : std::nullopt).value_or(Dims{kUnknownDim});
 }
 
+Partial custom_dims(const Facts& facts, size_t output) {
+  const AssumedShape assumed = assumed_shape(facts.node().attr_words, output);
+  return assumed.has_rank ? Partial(Dims(assumed.dims.begin(), assumed.dims.end())) : std::nullopt;
+}
+
 int64_t rank_of(const Partial& dims) { return dims ? std::ssize(*dims) : kUnknownDim; }
 
 Partial output_dims(const Facts& facts, size_t output) {
@@ -318,6 +324,8 @@ Partial output_dims(const Facts& facts, size_t output) {
     case Op::kPad:            return pad_dims(facts);
     case Op::kGather:         return gather_dims(facts);
     case Op::kGatherNd:       return gather_nd_dims(facts);
+    case Op::kCustom:
+    case Op::kCustomDynamic:  return custom_dims(facts, output);
     default:                  return std::nullopt;
   }
   // clang-format on

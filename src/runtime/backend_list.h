@@ -5,6 +5,16 @@
 
 namespace thimble {
 
+// The plug-ins that one Session has loaded.
+struct LoadedPlugins {
+  std::span<const Backend* const> backends;
+  const char* skipped = "";  // what to add to the message about a backend that is missing
+};
+
+// backends/plugin/loading.cc has these. `folder` is the session's option.
+Status load_plugins(const char* folder, const Logger& log, Pool& memory, LoadedPlugins& loaded);
+void unload_plugins(const LoadedPlugins& loaded);
+
 class BackendList {
  public:
   BackendList() = default;
@@ -19,9 +29,12 @@ class BackendList {
   Status choose(const Node& node, const OpenBackend*& chosen) const;
 
  private:
-  Status find(std::string_view name, const Backend*& found) const;
+  // Null if there is none.
+  const Backend* find(std::string_view name) const;
+  Status missing(std::string_view name) const;
 
   Pool memory_;
+  LoadedPlugins plugins_;
   OpenBackend* opened_ = nullptr;
   size_t count_ = 0;
 };

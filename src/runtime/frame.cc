@@ -104,7 +104,7 @@ Status Frame::run_dynamic(size_t index) {
   THIMBLE_TRY(infer_shapes(node));
   if (node.op == Op::kListWrite && is_last_use(node, node.input(0))) give_away(node.input(0), node.output());
   THIMBLE_TRY(op_kernels(node.op).evaluate(node, workspace));
-  if (session_->is_profiling()) stage.dynamic_step.nanoseconds += os::now_nanoseconds() - start;
+  if (session_->is_profiling()) record_time(stage.dynamic_step, start);
 
   const bool is_same = std::all_of(node.outputs.begin(), node.outputs.end(),
                                    [&](const Tensor* output) { return output->shape == *before++; });
@@ -119,12 +119,16 @@ Status Frame::run_steps(Stage& stage) {
   for (Step& step : stage.steps) {
     if (context.allowance.is_cancelled()) return context.allowance.spend(1);
     if (Status status = step.run(step, context); !status.ok()) return at_node(std::move(status), *step.node);
-    if (is_profiling) {
-      const int64_t end = os::now_nanoseconds();
-      step.nanoseconds += end - std::exchange(start, end);
-    }
+    if (is_profiling) start = record_time(step, start);
   }
   return {};
+}
+
+int64_t Frame::record_time(Step& step, int64_t start) const {
+  const int64_t end = os::now_nanoseconds();
+  step.nanoseconds += end - start;
+  if (session_->observer() != nullptr) (*session_->observer())(*this, step, start, end);
+  return end;
 }
 
 }  // namespace thimble

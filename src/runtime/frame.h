@@ -122,6 +122,8 @@ class Frame {
   Status ensure_planned(size_t index);
   Status run_dynamic(size_t index);
   Status run_steps(Stage& stage);
+  // Gives the time now.
+  int64_t record_time(Step& step, int64_t start) const;
 
   Session* session_ = nullptr;
   Subgraph* subgraph_ = nullptr;

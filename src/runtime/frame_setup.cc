@@ -37,6 +37,7 @@ Status Frame::link_nodes() {
     nodes_[index] = {decl.op, decl.name, decl.attrs, {}, {}};
     THIMBLE_TRY(link(decl.inputs, nodes_[index].inputs));
     THIMBLE_TRY(link(decl.outputs, nodes_[index].outputs));
+    THIMBLE_TRY(bind_node(*session_, memory_, nodes_[index]));
   }
   return {};
 }

@@ -1,7 +1,10 @@
 #include "runtime/kernel_table.h"
 
+#include "ops/custom.h"
+#include "runtime/custom_call.h"
 #include "runtime/planner.h"
 #include "runtime/selection.h"
+#include "runtime/session.h"
 
 namespace thimble {
 namespace {
@@ -22,6 +25,12 @@ Status run_reference(const Step& step, Context& context) {
 }  // namespace
 
 const OpKernels& op_kernels(Op op) { return kKernels[static_cast<size_t>(op)]; }
+
+Status bind_node(Session& session, Pool& memory, Node& node) {
+  constexpr bool kHoldsCustom = holds("rule:Custom") || holds("rule:CustomDynamic");
+  if (!kHoldsCustom || !is_custom(node.op)) return {};
+  return at_node(bind_custom_node(session.model().custom_operators(), session.context(), memory, node), node);
+}
 
 Status infer_shapes(const Node& node) {
   THIMBLE_TRY(op_kernels(node.op).infer(node));

@@ -5,6 +5,8 @@
 
 namespace thimble {
 
+class Session;
+
 // Either is null if tailoring left it out.
 struct OpKernels {
   ShapeRule infer;
@@ -12,6 +14,9 @@ struct OpKernels {
 };
 
 const OpKernels& op_kernels(Op op);
+
+// Joins a node to its custom operator, if it has one.
+Status bind_node(Session& session, Pool& memory, Node& node);
 
 // Runs the shape rule, and checks the shapes that it gives.
 Status infer_shapes(const Node& node);

@@ -33,6 +33,10 @@ class Session {
   // Has runs add to each Step's nanoseconds.
   void set_profiling(bool on) { is_profiling_ = on; }
   bool is_profiling() const { return is_profiling_; }
+  // While profiling, it is told when each step began and ended. Null for none.
+  using Observer = FunctionRef<void(const Frame& frame, const Step& step, int64_t start, int64_t end)>;
+  void set_observer(const Observer* observer) { observer_ = observer; }
+  const Observer* observer() const { return observer_; }
 
   const Model& model() const { return *model_; }
   Context& context() { return context_; }
@@ -67,6 +71,7 @@ class Session {
   std::span<Frame::Binding> written_;  // those of bound_ that kernels may write to during the run
   Progress progress_ = Progress::kNothing;
   bool is_profiling_ = false;
+  const Observer* observer_ = nullptr;
 };
 
 // Fails, naming them all, if tailoring left out kernels that the Session's model needs. backends/builtin.cc has it.
