@@ -40,7 +40,11 @@ Isa detect() {
 }
 
 #elif defined(__aarch64__)
-Isa detect() { return os::has_arm_feature(os::ArmFeature::kDotProduct) ? Isa::kNeonDot : Isa::kNeon; }
+Isa detect() {
+  using enum os::ArmFeature;
+  if (!os::has_arm_feature(kDotProduct) || !os::has_arm_feature(kHalfArithmetic)) return Isa::kNeon;
+  return os::has_arm_feature(kMatrixMultiply) ? Isa::kNeonMatrix : Isa::kNeonDot;
+}
 #elif defined(__arm__)
 Isa detect() { return os::has_arm_feature(os::ArmFeature::kNeon) ? Isa::kNeon : Isa::kPortable; }
 #else

@@ -16,7 +16,7 @@
 #elif defined(__i386__)
 #define THIMBLE_ISAS(X, A) X(kSse2, sse2, sse2, A) X(kSse4, sse4, sse4, A)
 #elif defined(__aarch64__)
-#define THIMBLE_ISAS(X, A) X(kNeon, neon, neon, A) X(kNeonDot, neondot, neon, A)
+#define THIMBLE_ISAS(X, A) X(kNeon, neon, neon, A) X(kNeonDot, neondot, neon, A) X(kNeonMatrix, neonmatrix, neon, A)
 #elif defined(__arm__)
 #define THIMBLE_ISAS(X, A) X(kPortable, portable, portable, A) X(kNeon, neon, neon, A)
 #else

@@ -9,15 +9,15 @@
 namespace thimble {
 namespace {
 
-void write_panels(const float* plain, const Shape& shape, float* panels) {
-  const auto depth = static_cast<size_t>(shape.product(1, shape.rank()));
-  for (int64_t first = 0; first < shape[0]; first += kPanelWidth) {
-    const auto outputs = static_cast<int>(std::min<int64_t>(kPanelWidth, shape[0] - first));
-    if (outputs < kPanelWidth) std::fill_n(panels, depth * kPanelWidth, 0.0F);
-    const auto step = static_cast<int64_t>(depth);
-    copy_strided({panels, {kPanelWidth, 1}}, {const_cast<float*>(plain), {1, step}}, {step, outputs}, DType::kFloat32);
-    plain += depth * outputs;
-    panels += depth * kPanelWidth;
+// Both layouts of panels are the same in 32-bit words, which is what `words` counts: [outputs, depth].
+void write_panels(const std::byte* plain, const Shape& words, std::byte* panels) {
+  const int64_t depth = words[1];
+  const auto panel_bytes = static_cast<size_t>(4 * depth * kPanelWidth);
+  for (int64_t first = 0; first < words[0]; first += kPanelWidth, panels += panel_bytes) {
+    const int64_t outputs = std::min<int64_t>(kPanelWidth, words[0] - first);
+    if (outputs < kPanelWidth) std::fill_n(panels, panel_bytes, std::byte{0});
+    copy_strided({panels, {kPanelWidth, 1}}, {const_cast<std::byte*>(plain) + 4 * first * depth, {1, depth}},
+                 {depth, outputs}, DType::kFloat32);
   }
 }
 
@@ -46,7 +46,7 @@ class Writer {
     uint64_t size() const { return panels ? sizeof(float) * stored_elements(Layout::kPanels, *panels) : bytes.size(); }
 
     std::span<const std::byte> bytes;
-    std::optional<Shape> panels;  // of weights that are to be laid out so
+    std::optional<Shape> panels;  // the words of weights that are to be laid out so
     std::vector<size_t> uses;     // the words that say where it starts
     uint64_t start = 0;
   };
@@ -97,7 +97,8 @@ class Writer {
   void put_data(const ValueInfo& value) {
     const Constant& constant = *value.constant;
     const auto bytes = value.encoding.type == DType::kString ? flatten(constant.as<String>()) : constant.bytes;
-    const auto panels = value.layout == Layout::kPanels ? std::optional(Shape(*value.dims)) : std::nullopt;
+    std::optional<Shape> panels;
+    if (value.layout != Layout::kPlain) panels = {value.dims->front(), std::ssize(bytes) / 4 / value.dims->front()};
     const auto [entry, is_new] =
         blob_indices_.try_emplace({bytes.data(), bytes.size(), panels ? (*panels)[0] : 0}, blobs_.size());
     if (is_new) blobs_.push_back({bytes, panels, {}});
@@ -172,6 +173,7 @@ class Writer {
     }
     Buffer file;
     check(file.reserve(size));
+    os::will_write(file.data(), file.capacity());
     format::Header header = {{}, format::kVersion, static_cast<uint32_t>(words_.size()), size};
     copy_bytes(header.magic, format::kMagic, sizeof(header.magic));
     copy_bytes(file.data(), &header, sizeof(header));
@@ -181,7 +183,7 @@ class Writer {
       std::fill(end, file.data() + blob.start, std::byte{0});
       std::byte* start = file.data() + blob.start;
       if (blob.panels) {
-        write_panels(reinterpret_cast<const float*>(blob.bytes.data()), *blob.panels, reinterpret_cast<float*>(start));
+        write_panels(blob.bytes.data(), *blob.panels, start);
       } else {
         copy_bytes(start, blob.bytes.data(), blob.bytes.size());
       }

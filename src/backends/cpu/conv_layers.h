@@ -8,24 +8,29 @@
 
 namespace thimble::cpu {
 
-// How a word holds 8-bit values.
-struct DotFormat {
-  int depth;       // 4 bytes, or 2 int16s that have their zero points taken off
-  uint8_t offset;  // with bytes, 0 if activations are unsigned and 0x80 if signed; weights are signed
-  // In a dense layer's weights, each four channels have the first int16s of their words, and then the second.
-  bool splits_pairs = false;
+// How words hold numbers.
+struct WordFormat {
+  int depth;           // 1 float, 4 bytes, or 2 halves: float16s, or int16s that have their zero points taken off
+  uint8_t offset = 0;  // with bytes, 0 if activations are unsigned and 0x80 if signed; weights are signed
+  // In a dense layer's weights, each run of this many channels has the first halves of its words, and then the second.
+  uint8_t split = 1;
+  uint8_t words = 1;  // that a dense kernel takes at a step; a channel's are adjacent
 };
 
-constexpr DotFormat dot_format([[maybe_unused]] Isa isa) {
+inline constexpr WordFormat kFloatFormat = {.depth = 1};
+inline constexpr WordFormat kHalfFormat = {.depth = 2, .split = 8};
+
+constexpr WordFormat dot_format([[maybe_unused]] Isa isa) {
 #if defined(__x86_64__)
-  if (isa == Isa::kAvxVnni || isa == Isa::kAvx512Vnni) return {4, 0};
+  if (isa == Isa::kAvxVnni || isa == Isa::kAvx512Vnni) return {.depth = 4};
 #elif defined(__aarch64__)
-  if (isa == Isa::kNeonDot) return {4, 0x80};
+  if (isa == Isa::kNeonDot) return {.depth = 4, .offset = 0x80};
+  if (isa == Isa::kNeonMatrix) return {.depth = 4, .offset = 0x80, .words = 2};
 #endif
 #if defined(__aarch64__) || defined(__arm__)
-  if (isa == Isa::kNeon) return {2, 0, true};
+  if (isa == Isa::kNeon) return {.depth = 2, .split = 4};
 #endif
-  return {2, 0};
+  return {.depth = 2};
 }
 
 // The fewest output channels that a dense kernel works on at once.
@@ -79,7 +84,7 @@ struct ConvLayer : WeightedLayer {
 };
 
 // The weights are [part, plane, x tap, channel] words, with the channels rounded up to kChannelGranule. A plane is one
-// y tap in float, and DotFormat::depth of them in 8-bit. A weight too large for a byte is the sum of several parts.
+// y tap in float, and WordFormat::depth of them in 8-bit. A weight too large for a byte is the sum of several parts.
 struct DepthwiseLayer : WeightedLayer {
   static constexpr int kRowsAtOnce = 8;
 
@@ -112,5 +117,10 @@ THIMBLE_PER_ISA(winograd_f32, void(const Layer&, const Band&))
 THIMBLE_PER_DOT_ISA(conv_q8, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(depthwise_f32, void(const Layer&, const Band&))
 THIMBLE_PER_DOT_ISA(depthwise_q8, void(const Layer&, const Band&))
+#if defined(__aarch64__)
+namespace neondot {
+conv_f32_function conv_f16;
+}
+#endif
 
 }  // namespace thimble::cpu

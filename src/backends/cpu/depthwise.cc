@@ -31,13 +31,12 @@ void pack_floats(const ConvTask& task, std::byte* weights) {
   }
 }
 
-void pack_bytes(const ConvTask& task, const DepthwiseLayer& layer, int depth, std::byte* weights, int32_t* sums) {
+void pack_bytes(const ConvTask& task, const DepthwiseLayer& layer, int depth, std::byte* weights) {
   const ConvGeometry& geometry = task.geometry;
   for (int channel = 0; channel < geometry.groups; ++channel) {
     for (int row = 0, tap = 0; row < geometry.y.taps; ++row) {
       for (int column = 0; column < geometry.x.taps; ++column) {
         int32_t rest = task.integer_weight(channel, tap++);
-        sums[channel] = static_cast<int32_t>(static_cast<uint32_t>(sums[channel]) + rest);
         for (int part = 0; rest != 0; ++part) {
           const int32_t piece = depth == 4 ? std::clamp(rest, INT8_MIN, INT8_MAX) : rest;
           put_weight(word_at(weights, geometry, part * layer.planes + row / depth, column, channel), depth, row % depth,
@@ -107,13 +106,11 @@ Status plan_depthwise_q8(Planner& planner, const Node& node) {
   layer->parts = depth == 4 ? byte_parts(task.filter_code) : 1;
   const uint64_t bytes = weight_bytes(task.geometry, *layer);
   layer->weight_bytes = static_cast<size_t>(bytes);
-  const auto pack = [&](std::byte* weights) {
-    pack_bytes(task, *layer, depth, weights, reinterpret_cast<int32_t*>(weights + bytes));
-  };
-  THIMBLE_TRY(planner.derive(node.input(1), kDotDepthwise | depth, bytes + uint64_t{4} * task.geometry.groups, pack,
-                             layer->weights));
+  THIMBLE_TRY(planner.derive(
+      node.input(1), depth == 4 ? kByteDepthwise : kPairDepthwise, bytes,
+      [&](std::byte* weights) { pack_bytes(task, *layer, depth, weights); }, layer->weights));
   Fused fused;
-  THIMBLE_TRY(plan_weighted_q8(planner, task, reinterpret_cast<const int32_t*>(layer->weights + bytes), *layer, fused));
+  THIMBLE_TRY(plan_weighted_q8(planner, task, *layer, fused));
   return finish(planner, fused, *layer);
 }
 

@@ -1,5 +1,6 @@
 #include "backends/cpu/kernel_list.h"
 
+#include "backends/cpu/weighted.h"
 #include "runtime/selection.h"
 
 namespace thimble::cpu {
@@ -17,6 +18,13 @@ const TunedKernel* find_tuned_kernel(const Node& node) {
   for (const TunedKernel& kernel : kKernels) {
     if (kernel.accepts != nullptr && kernel.accepts(node)) return &kernel;
   }
+  return nullptr;
+}
+
+MakeConv held_half_conv() {
+#if defined(__aarch64__)
+  if constexpr (holds("cpu:conv_f16")) return make_conv_f16;
+#endif
   return nullptr;
 }
 

@@ -70,8 +70,7 @@ void untranspose(const Tensor& filter, const ConvGeometry& node, const ConvGeome
   }
 }
 
-Status plan_transposed(Planner& planner, const Node& node,
-                       Status (*make_conv)(Planner&, const ConvTask&, ConvLayer*&, Fused&)) {
+Status plan_transposed(Planner& planner, const Node& node, MakeConv make_conv) {
   ConvTask task;
   THIMBLE_TRY(task.settle(node));
   const ConvGeometry own = task.geometry;

@@ -1,5 +1,6 @@
 #include "backends/cpu/weighted.h"
 
+#include "backends/cpu/panels.h"
 #include "ops/elementwise.h"
 #include "ops/movement.h"
 
@@ -154,13 +155,14 @@ Status plan_weighted_f32(Planner& planner, const ConvTask& task, WeightedLayer& 
   return {};
 }
 
-Status plan_weighted_q8(Planner& planner, const ConvTask& task, const int32_t* weight_sums, WeightedLayer& layer,
-                        Fused& fused) {
+Status plan_weighted_q8(Planner& planner, const ConvTask& task, WeightedLayer& layer, Fused& fused) {
   begin(task, layer, fused);
   const Node& node = *task.node;
-  const DotFormat format = dot_format(planner.isa());
+  const WordFormat format = dot_format(planner.isa());
   layer.input_code = byte_code(node.input(0));
   const auto staged_zero = static_cast<uint32_t>(format.depth == 4 ? layer.input_code.zero - format.offset : 0);
+  const int32_t* weight_sums = nullptr;
+  if (staged_zero != 0) THIMBLE_TRY(find_weight_sums(planner, task, weight_sums));
   uint32_t* bias = nullptr;
   float* scales = nullptr;
   THIMBLE_TRY(make_channel_array(planner, layer.out_channels, bias));
@@ -168,8 +170,8 @@ Status plan_weighted_q8(Planner& planner, const ConvTask& task, const int32_t* w
   const Tensor* given = node.optional_input(2);
   for (int output = 0; output < layer.out_channels; ++output) {
     const int channel = task.node_channel(output);
-    bias[output] = (given != nullptr ? given->as<uint32_t>()[channel] : 0) -
-                   staged_zero * static_cast<uint32_t>(weight_sums[output]);
+    if (given != nullptr) bias[output] = given->as<uint32_t>()[channel];
+    if (staged_zero != 0) bias[output] -= staged_zero * static_cast<uint32_t>(weight_sums[output]);
     scales[output] = conv_multiplier(node, channel);
   }
   Epilogue& epilogue = layer.epilogue;

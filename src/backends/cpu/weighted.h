@@ -19,9 +19,12 @@ struct ConvTask {
   // One output's weights, less their zero point; floats are scaled too.
   float real_weight(int output, int k) const;
   int32_t integer_weight(int output, int k) const {
-    return (filter_bytes()[static_cast<size_t>(output) * geometry.depth() + k] ^ filter_code.flip) - filter_code.zero;
+    return (*byte_weight(output, k) ^ filter_code.flip) - filter_code.zero;
   }
-  const uint8_t* filter_bytes() const { return static_cast<const uint8_t*>(filter); }
+  const uint8_t* byte_weight(int output, int k) const {
+    return static_cast<const uint8_t*>(filter) + weight_offset(layout(), geometry.depth(), output, k);
+  }
+  Layout layout() const { return node->input(1).layout; }
 
   const Node* node = nullptr;
   ConvGeometry geometry;
@@ -33,24 +36,27 @@ struct ConvTask {
 
 // The forms that weights are derived in.
 enum WeightForm : uint8_t {
-  kFloatPanels = 0x10,
-  kFloatDepthwise = 0x20,
-  kDotPanels = 0x30,  // these two take DotFormat::depth in their low bits
-  kDotDepthwise = 0x40,
-  kUntransposed = 0x50,
-  kWinogradPanels = 0x60,
-  kWidened = 0x70,
-  kSegmentPerTap = 0x08,
-  kSplitPairs = 0x01,
+  kFloatPanels,
+  kHalfPanels,
+  kPairPanels,
+  kSplitPairPanels,
+  kBytePanels,
+  kMatrixPanels,
+  kWinogradPanels,
+  kWeightSums,
+  kFloatDepthwise,
+  kPairDepthwise,
+  kByteDepthwise,
+  kUntransposed,
+  kWidened,
+  kSegmentPerTap = 0x80,
 };
 
-// Sets the layer's geometry and epilogue, and lists the nodes that it covers. `weight_sums` has each output's sum of
-// integer_weight.
+// Sets the layer's geometry and epilogue, and lists the nodes that it covers.
 Status plan_weighted_f32(Planner& planner, const ConvTask& task, WeightedLayer& layer, Fused& fused);
-Status plan_weighted_q8(Planner& planner, const ConvTask& task, const int32_t* weight_sums, WeightedLayer& layer,
-                        Fused& fused);
+Status plan_weighted_q8(Planner& planner, const ConvTask& task, WeightedLayer& layer, Fused& fused);
 
-// Writes 8-bit weight `index` of a word.
+// Writes byte or half `index` of a word.
 inline void put_weight(std::byte* word, int depth, int index, int32_t weight) {
   if (depth == 4) {
     word[index] = static_cast<std::byte>(weight);
@@ -63,7 +69,11 @@ inline void put_weight(std::byte* word, int depth, int index, int32_t weight) {
 Status widen_if_narrow(Planner& planner, ConvTask& task);
 
 // A dense or grouped convolution, as a layer that is yet to be added.
+using MakeConv = Status (*)(Planner&, const ConvTask&, ConvLayer*&, Fused&);
 Status make_conv_f32(Planner& planner, const ConvTask& task, ConvLayer*& layer, Fused& fused);
+Status make_conv_f16(Planner& planner, const ConvTask& task, ConvLayer*& layer, Fused& fused);
 Status make_conv_q8(Planner& planner, const ConvTask& task, ConvLayer*& layer, Fused& fused);
+// make_conv_f16, if this library holds it. kernel_list.cc has this.
+MakeConv held_half_conv();
 
 }  // namespace thimble::cpu

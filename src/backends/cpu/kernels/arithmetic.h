@@ -64,6 +64,17 @@ struct FloatArithmetic {
     return multiply_add(word, weights, sums);
   }
 
+  struct Stager {
+    static constexpr auto kTag = kFloats;
+    static constexpr size_t kStep = kLanes;
+    explicit Stager(const ByteCode& /*code*/) {}
+    template <class Lanes>
+    THIMBLE_INLINE Floats operator()(const std::byte* from, Lanes lanes) const {
+      return load(kFloats, from, lanes);
+    }
+    static Floats padding() { return splat(0); }
+  };
+
   // Stores sums whose epilogue is only a clamp.
   struct Writer {
     Writer(const Epilogue& epilogue, size_t /*channel*/) : clamp(epilogue.bounds) {}
@@ -101,12 +112,15 @@ struct FloatArithmetic {
   }
 };
 
+struct DotStager;
+
 // No partial sum is narrower than 32 bits, so nothing saturates.
 struct DotArithmetic {
   using Vector = Ints;
+  using Stager = DotStager;
   static constexpr auto kTag = kInts;
   static constexpr size_t kElementSize = 1;
-  static constexpr DotFormat kFormat = dot_format(kIsa);
+  static constexpr WordFormat kFormat = dot_format(kIsa);
   static constexpr int kDepth = kFormat.depth;
 
   THIMBLE_INLINE static Ints multiply_add(Ints inputs, Ints weights, Ints sums) {
@@ -277,14 +291,14 @@ THIMBLE_INLINE void finish_tile(typename Arithmetic::Vector (&sums)[kVectors][kC
 }
 
 // Turns 8-bit elements into what a DotArithmetic word holds.
-struct Stager {
+struct DotStager {
   static constexpr int kDepth = DotArithmetic::kDepth;
   using Element = std::conditional_t<kDepth == 4, uint8_t, int16_t>;
   static constexpr hn::ScalableTag<Element> kTag = {};
   static constexpr hn::Rebind<uint8_t, hn::ScalableTag<Element>> kSource = {};
   static constexpr size_t kStep = hn::MaxLanes(kTag);
 
-  explicit Stager(const ByteCode& code)
+  explicit DotStager(const ByteCode& code)
       : flip(hn::Set(kSource, code.flip ^ DotArithmetic::kFormat.offset)),
         zero(hn::Set(kTag, static_cast<Element>(code.zero ^ DotArithmetic::kFormat.offset))) {}
 

@@ -37,15 +37,55 @@ struct Columns {
   int channels;
 };
 
+// Where vector `index` of a step's weights is, when it takes this many words.
+THIMBLE_INLINE const std::byte* weight_vector(const std::byte* weights, size_t panel_bytes, int index,
+                                              size_t words = 1) {
+  return weights + index / kPanelVectors * panel_bytes + index % kPanelVectors * words * sizeof(Floats);
+}
+
+// Multiplies a tile a word at a time. The instructions that want its sums in another order specialize this.
+template <class Arithmetic>
+struct Multiplier {
+  using Vector = typename Arithmetic::Vector;
+  static constexpr int kWords = 1;
+  static constexpr int kPixelGranule = 1;
+
+  // These two go from sums by [vector of channels, pixel] to what `step` works on, and back.
+  template <class Sums>
+  THIMBLE_INLINE static void begin(Sums& /*sums*/) {}
+  template <class Sums>
+  THIMBLE_INLINE static void end(Sums& /*sums*/, const Epilogue& /*epilogue*/, size_t /*channel*/) {}
+
+  template <int kVectors, int kPixels>
+  THIMBLE_INLINE static void step(Vector (&sums)[kVectors][kPixels], const std::byte* weights, size_t panel_bytes,
+                                  const std::byte* const (&windows)[kPixels], size_t at) {
+    Vector panel[kVectors];
+    THIMBLE_UNROLL
+    for (int vector = 0; vector < kVectors; ++vector) {
+      panel[vector] = load(Arithmetic::kTag, weight_vector(weights, panel_bytes, vector));
+    }
+    THIMBLE_UNROLL
+    for (int row = 0; row < kPixels; ++row) {
+      const auto word = Arithmetic::load_word(windows[row] + at);
+      THIMBLE_UNROLL
+      for (int vector = 0; vector < kVectors; ++vector) {
+        sums[vector][row] = Arithmetic::multiply_word(word, panel[vector], sums[vector][row]);
+      }
+    }
+  }
+};
+
 template <class Arithmetic, int kPixels, int kVectors>
 [[gnu::noinline]] void multiply_tiles(const Block& block, const Columns& columns, int first, int end) {
   using Vector = typename Arithmetic::Vector;
   using Word = hn::TFromV<Vector>;
+  using Steps = Multiplier<Arithmetic>;
+  constexpr int kRows = round_up(kPixels, Steps::kPixelGranule);
   constexpr auto kTag = Arithmetic::kTag;
   const ConvLayer& layer = *block.layer;
   THIMBLE_KEEP_LOOP
   for (int pixel = first; pixel < end; pixel += kPixels) {
-    Vector sums[kVectors][kPixels];
+    Vector sums[kVectors][kRows];
     THIMBLE_UNROLL
     for (int vector = 0; vector < kVectors; ++vector) {
       const Vector bias = load(kTag, static_cast<const Word*>(layer.epilogue.bias) + columns.channel + vector * kLanes);
@@ -62,6 +102,7 @@ template <class Arithmetic, int kPixels, int kVectors>
       }
     }
 
+    Steps::begin(sums);
     const std::byte* weights = columns.weights;
     const size_t panel_bytes = block.panel_bytes;
     // Large weights come from memory, so the first tiles each fetch one panel of the next columns.
@@ -73,34 +114,23 @@ template <class Arithmetic, int kPixels, int kVectors>
     const size_t* segment = layer.segments.data();
     THIMBLE_KEEP_LOOP
     do {
-      const std::byte* windows[kPixels];
+      const std::byte* windows[kRows];
       THIMBLE_UNROLL
-      for (int row = 0; row < kPixels; ++row) windows[row] = block.windows[pixel + row];
+      for (int row = 0; row < kRows; ++row) windows[row] = block.windows[pixel + std::min(row, kPixels - 1)];
       size_t at = *segment + block.group_offset;
       const size_t segment_end = at + size_t{4} * layer.segment_words;
       THIMBLE_KEEP_LOOP
       do {
-        Vector panel[kVectors];
+        Steps::step(sums, weights, panel_bytes, windows, at);
         THIMBLE_UNROLL
-        for (int vector = 0; vector < kVectors; ++vector) {
-          panel[vector] =
-              load(kTag, weights + vector / kPanelVectors * panel_bytes + vector % kPanelVectors * sizeof(Vector));
+        for (int word = 0; word < Steps::kWords; ++word, weights += kPanelRowBytes, at += sizeof(Word)) {
+          if constexpr (kPixels == kTilePixels<Arithmetic>) __builtin_prefetch(weights + ahead, 0, 2);
+          if constexpr (kPixels == kTilePixels<Arithmetic> && kPanels > 1) __builtin_prefetch(weights + further, 0, 2);
         }
-        THIMBLE_UNROLL
-        for (int row = 0; row < kPixels; ++row) {
-          const auto word = Arithmetic::load_word(windows[row] + at);
-          THIMBLE_UNROLL
-          for (int vector = 0; vector < kVectors; ++vector) {
-            sums[vector][row] = Arithmetic::multiply_word(word, panel[vector], sums[vector][row]);
-          }
-        }
-        if constexpr (kPixels == kTilePixels<Arithmetic>) __builtin_prefetch(weights + ahead, 0, 2);
-        if constexpr (kPixels == kTilePixels<Arithmetic> && kPanels > 1) __builtin_prefetch(weights + further, 0, 2);
-        weights += kPanelRowBytes;
-        at += sizeof(Word);
         THIMBLE_OPAQUE(at);
       } while (at != segment_end);
     } while (++segment != layer.segments.data() + layer.segments.size());
+    Steps::end(sums, layer.epilogue, columns.channel);
     finish_tile<Arithmetic>(sums, layer.epilogue, block.place + pixel, kPixels, columns.channel, columns.channels);
   }
 }
@@ -194,26 +224,22 @@ void stage_rows(const ConvLayer& layer, const Band& band, int first, int count) 
   const PaddedRow padded(layer);
   const size_t pixel_bytes = static_cast<size_t>(layer.in_channels) * (4 / Arithmetic::kDepth);
   const size_t elements = padded.inside * layer.in_channels;
-  const Stager stager(layer.input_code);
-  const auto padding = Arithmetic::kDepth == 1 ? hn::Zero(Stager::kTag) : stager.padding();
+  using Copier = typename Arithmetic::Stager;
+  const Copier stager(layer.input_code);
+  const auto padding = stager.padding();
   std::byte* to = band.scratch;
   for (int row = first; row < first + count; ++row) {
     if (!layer.y.is_inside(row)) {
-      to = fill(Stager::kTag, padding, to, layer.padded_width * pixel_bytes);
+      to = fill(Copier::kTag, padding, to, layer.padded_width * pixel_bytes);
       continue;
     }
-    to = fill(Stager::kTag, padding, to, padded.before * pixel_bytes);
+    to = fill(Copier::kTag, padding, to, padded.before * pixel_bytes);
     const std::byte* from = band.input[row];
-    if constexpr (Arithmetic::kDepth == 1) {
-      for_vectors(elements, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
-        store(kFloats, load(kFloats, from + 4 * index, lanes), to + 4 * index);
-      });
-    } else {
-      for_vectors<Stager::kStep>(elements, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
-        store(Stager::kTag, stager(from + index, lanes), to + index * sizeof(Stager::Element));
-      });
-    }
-    to = fill(Stager::kTag, padding, to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
+    for_vectors<Copier::kStep>(elements, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
+      store(Copier::kTag, stager(from + index * Arithmetic::kElementSize, lanes),
+            to + index * (4 / Arithmetic::kDepth));
+    });
+    to = fill(Copier::kTag, padding, to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
   }
 }
 

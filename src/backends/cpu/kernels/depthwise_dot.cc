@@ -5,23 +5,23 @@ namespace thimble::cpu::THIMBLE_ISA {
 namespace {
 
 // Makes each element of the rows one byte or half of a word.
-void stage_plane(const DepthwiseLayer& layer, const std::byte* const (&rows)[Stager::kDepth], std::byte* to) {
+void stage_plane(const DepthwiseLayer& layer, const std::byte* const (&rows)[DotStager::kDepth], std::byte* to) {
   const PaddedRow padded(layer);
   const size_t pixel_bytes = size_t{4} * layer.in_channels;
-  const Stager stager(layer.input_code);
-  to = fill(Stager::kTag, stager.padding(), to, padded.before * pixel_bytes);
-  const std::byte* from[Stager::kDepth];
-  std::copy_n(rows, Stager::kDepth, from);
-  for_vectors<Stager::kStep>(padded.inside * layer.in_channels, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
-    const auto read = [&](int row) THIMBLE_LAMBDA { return stager(from[row % Stager::kDepth] + index, lanes); };
-    auto* words = reinterpret_cast<Stager::Element*>(to + 4 * index);
-    if constexpr (Stager::kDepth == 4) {
-      hn::StoreInterleaved4(read(0), read(1), read(2), read(3), Stager::kTag, words);
+  const DotStager stager(layer.input_code);
+  to = fill(DotStager::kTag, stager.padding(), to, padded.before * pixel_bytes);
+  const std::byte* from[DotStager::kDepth];
+  std::copy_n(rows, DotStager::kDepth, from);
+  for_vectors<DotStager::kStep>(padded.inside * layer.in_channels, [&](size_t index, auto lanes) THIMBLE_LAMBDA {
+    const auto read = [&](int row) THIMBLE_LAMBDA { return stager(from[row % DotStager::kDepth] + index, lanes); };
+    auto* words = reinterpret_cast<DotStager::Element*>(to + 4 * index);
+    if constexpr (DotStager::kDepth == 4) {
+      hn::StoreInterleaved4(read(0), read(1), read(2), read(3), DotStager::kTag, words);
     } else {
-      hn::StoreInterleaved2(read(0), read(1), Stager::kTag, words);
+      hn::StoreInterleaved2(read(0), read(1), DotStager::kTag, words);
     }
   });
-  fill(Stager::kTag, stager.padding(), to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
+  fill(DotStager::kTag, stager.padding(), to + padded.inside * pixel_bytes, padded.after * pixel_bytes);
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ void depthwise_q8(const Layer& base, const Band& band) {
   Function function = choose_slide<DotArithmetic>(layer);
   // A word's fourth byte is then the row that the next output needs.
   const bool shares_rows =
-      Stager::kDepth == 4 && function != nullptr && layer.x.taps == 3 && y.taps == 3 && y.stride == y.dilation;
+      DotStager::kDepth == 4 && function != nullptr && layer.x.taps == 3 && y.taps == 3 && y.stride == y.dilation;
   if (function == nullptr) function = choose_gather<DotArithmetic>(layer);
   auto** inputs = reinterpret_cast<const std::byte**>(band.scratch);
   std::byte* planes = band.scratch + layer.pointer_bytes();
@@ -46,7 +46,7 @@ void depthwise_q8(const Layer& base, const Band& band) {
   for (int first = band.rows.first, rows = 0; first < band.rows.end; first += rows) {
     rows = shares_rows && first + 1 < band.rows.end ? 2 : 1;
     for (int plane = 0, tap = 0; plane < layer.planes; ++plane) {
-      const std::byte* sources[Stager::kDepth];
+      const std::byte* sources[DotStager::kDepth];
       // Past the last tap the weights are zero, and reading that one again costs least.
       for (const std::byte*& source : sources)
         source = input_row(layer, band, first, std::min(tap++, y.taps + rows - 2));
