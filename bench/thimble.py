@@ -25,7 +25,7 @@ class SessionOptions(ctypes.Structure):
     _fields_ = (("struct_size", c_size_t), ("backends", c_char_p), ("threads", c_int32), ("max_isa", c_char_p))
 
 
-def _command(*arguments: object) -> str:
+def command(*arguments: object) -> str:
     done = subprocess.run([BUILD / "bin" / "thimble", *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         raise ValueError(done.stderr.strip())
@@ -34,7 +34,7 @@ def _command(*arguments: object) -> str:
 
 def cost(case: Case) -> Cost:
     shapes = [f"--shape={name}={','.join(map(str, array.shape))}" for name, array in case.inputs.items() if array.ndim]
-    facts = json.loads(_command("inspect", case.model, "--json", *shapes))
+    facts = json.loads(command("inspect", case.model, "--json", *shapes))
     return Cost(facts["macs"] if facts["fully_planned"] else None, facts["weight_bytes"] / 1e6)
 
 
@@ -62,12 +62,19 @@ class Thimble(Engine):
         options = SessionOptions(struct_size=ctypes.sizeof(SessionOptions), threads=threads)
         self._bind("model_open", bytes(model), None, byref(self._model))()
         self._bind("session_create", self._model, byref(options), byref(self._session))()
-        self._lent = {name: np.require(array, requirements="C") for name, array in case.inputs.items()}
+        self.set_inputs(case.inputs)
+        return self._bind("session_run", self._session)
+
+    def set_inputs(self, inputs: dict[str, Array]) -> None:
+        self._lent = {name: np.require(array, requirements="C") for name, array in inputs.items()}
         for name, array in self._lent.items():
             dims = (c_int64 * array.ndim)(*array.shape)
             tensor = Tensor(self._types.index(array.dtype.name), array.ndim, dims, array.ctypes.data, array.nbytes)
             self._bind("session_set_input", self._session, self._find("input", name), byref(tensor))()
-        return self._bind("session_run", self._session)
+
+    def close(self) -> None:
+        self._library.thimble_session_free(self._session)
+        self._library.thimble_model_free(self._model)
 
     def outputs(self, case: Case) -> list[Array]:
         return [self._output(name) for name in case.outputs]
@@ -99,5 +106,5 @@ class CompiledThimble(Thimble):
 
     @staticmethod
     def convert(case: Case, folder: Path) -> Path:
-        _command("compile", case.model, "-o", folder / "model.thimble")
+        command("compile", case.model, "-o", folder / "model.thimble")
         return folder / "model.thimble"

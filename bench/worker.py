@@ -13,7 +13,7 @@ from bench.results import Start
 WARM_UP_SHARE = 0.2
 
 
-def _median_milliseconds(run: Run, seconds: float) -> float:
+def median_milliseconds(run: Run, seconds: float) -> float:
     stamps = [time.perf_counter()]
     while len(stamps) < 2 or stamps[-1] - stamps[0] < seconds:
         run()
@@ -31,5 +31,5 @@ def work(kind: type[Engine], model: Path, case: Case, threads: int) -> Dialogue:
     took, added = time.perf_counter() - began, meter.added_megabytes()
     seconds = yield Start(1e3 * took, added, case.accepts(engine.outputs(case)))
     while True:
-        _median_milliseconds(run, seconds * WARM_UP_SHARE)
-        seconds = yield _median_milliseconds(run, seconds)
+        median_milliseconds(run, seconds * WARM_UP_SHARE)
+        seconds = yield median_milliseconds(run, seconds)
