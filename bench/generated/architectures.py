@@ -49,12 +49,17 @@ class Detector(nn.Module):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
-        stages = [nn.Sequential(_block(width, 2 * width, 3, 2), CrossStage(2 * width, 2 * width)) for width in (16, 32, 64, 128)]
+        stages = [
+            nn.Sequential(_block(width, 2 * width, 3, 2), CrossStage(2 * width, 2 * width))
+            for width in (16, 32, 64, 128)
+        ]
         self.stem = nn.Sequential(_block(3, 16, 3, 2), stages[0])
         self.stages = nn.ModuleList(stages[1:])
         self.pool, self.mix = nn.MaxPool2d(5, 1, 2), _block(3 * 256, 256, 1)
         self.neck = nn.ModuleList(CrossStage(3 * width, width) for width in (128, 64))
-        self.heads = nn.ModuleList(nn.Sequential(_block(width, 64, 3), nn.Conv2d(64, 144, 1)) for width in (256, 128, 64))
+        self.heads = nn.ModuleList(
+            nn.Sequential(_block(width, 64, 3), nn.Conv2d(64, 144, 1)) for width in (256, 128, 64)
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.stem(x)
@@ -80,7 +85,9 @@ class VisionTransformer(nn.Module):  # type: ignore[misc]
                 [
                     nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width)),
                     nn.Linear(width, width),
-                    nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)),
+                    nn.Sequential(
+                        nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
+                    ),
                 ]
             )
             for _ in range(6)
@@ -100,7 +107,14 @@ def _separator() -> nn.Module:
     layers: list[nn.Module] = [nn.Conv1d(1, 64, 16, 8), nn.ReLU()]
     for level in range(6):
         depthwise = nn.Conv1d(256, 256, 3, padding=2**level, dilation=2**level, groups=256)
-        layers += [nn.Conv1d(64, 256, 1), nn.PReLU(), nn.GroupNorm(1, 256), depthwise, nn.PReLU(), nn.Conv1d(256, 64, 1)]
+        layers += [
+            nn.Conv1d(64, 256, 1),
+            nn.PReLU(),
+            nn.GroupNorm(1, 256),
+            depthwise,
+            nn.PReLU(),
+            nn.Conv1d(256, 64, 1),
+        ]
     return nn.Sequential(*layers, nn.ConvTranspose1d(64, 1, 16, 8))
 
 
@@ -118,4 +132,6 @@ def generate(name: str, shape: tuple[int, ...], path: Path) -> None:
     torch.manual_seed(0)
     open_axes = {axis: f"size_{axis}" for axis in range(len(shape)) if axis != 1}
     example = (torch.zeros(shape),)
-    torch.onnx.export(BUILDERS[name]().eval(), example, path, input_names=["x"], dynamic_axes={"x": open_axes}, dynamo=False)
+    torch.onnx.export(
+        BUILDERS[name]().eval(), example, path, input_names=["x"], dynamic_axes={"x": open_axes}, dynamo=False
+    )

@@ -11,7 +11,12 @@ from bench.topics import run_topic
 
 TARGET = "aarch64-linux-gnu"
 # LLVM gives the Cortex-A76 an A57's pipelines. The Neoverse N1 is an A76 for servers, and has a model of its own.
-CORES = {"Cortex-A55": "cortex-a55", "Cortex-A76": "neoverse-n1", "Cortex-A510": "cortex-a510", "Cortex-A710": "cortex-a710"}
+CORES = {
+    "Cortex-A55": "cortex-a55",
+    "Cortex-A76": "neoverse-n1",
+    "Cortex-A510": "cortex-a510",
+    "Cortex-A710": "cortex-a710",
+}
 # Each kernel's source, its instruction set, and the instruction that multiplies.
 KERNELS = {
     "Float convolution": ("conv_float", "neon", "fmla"),
@@ -41,7 +46,10 @@ def loops(function: str) -> list[list[str]]:
     """The instructions of each innermost loop, from the blocks that the compiler's comments put in it."""
     blocks = re.split(r"^(?=\.LBB|// %bb)", function, flags=re.MULTILINE)
     headers = [block[2 : block.index(":")] for block in blocks if "This Inner Loop Header" in block]
-    bodies = ("".join(each for each in blocks if re.search(rf"\A\.L{name}:|in Loop: Header={name} ", each)) for name in headers)
+    bodies = (
+        "".join(each for each in blocks if re.search(rf"\A\.L{name}:|in Loop: Header={name} ", each))
+        for name in headers
+    )
     return [re.findall(r"^\t[a-z].*", body, re.MULTILINE) for body in bodies]
 
 
@@ -67,8 +75,16 @@ def row(name: str, source: str, isa: str, multiply: str) -> Row:
         taken, ideal = cycles(loop, core), cycles(independent, core)
         return f"{100 * ideal / len(independent) * len(multiplies(loop)) / taken:.0f}%" if taken and ideal else "–"
 
-    counts = {"Multiplies": len(multiplies(loop)), "Instructions": len(loop), "Spills": sum("[sp" in line for line in loop)}
-    return {"Loop": name, **{what: str(count) for what, count in counts.items()}, **{title: share(core) for title, core in CORES.items()}}
+    counts = {
+        "Multiplies": len(multiplies(loop)),
+        "Instructions": len(loop),
+        "Spills": sum("[sp" in line for line in loop),
+    }
+    return {
+        "Loop": name,
+        **{what: str(count) for what, count in counts.items()},
+        **{title: share(core) for title, core in CORES.items()},
+    }
 
 
 def measure(_cache: Path) -> str:

@@ -98,7 +98,12 @@ def architectures(cache: Path) -> Iterator[Row]:
             from bench.generated.architectures import generate
 
             generate(name, usual, model)
-        ways = {"Usual size": [usual], "Odd size": [odd], "Batch 8": [(8, *usual[1:])], "Both sizes in turn": [usual, odd]}
+        ways = {
+            "Usual size": [usual],
+            "Odd size": [odd],
+            "Batch 8": [(8, *usual[1:])],
+            "Both sizes in turn": [usual, odd],
+        }
         results = {way: compare(model, shapes) for way, shapes in ways.items()}
         cases = (case for case, _, _ in itertools.islice(results.values(), 3))
         share, operator = max(slowest_reference(case)[1:] for case in cases)

@@ -53,7 +53,10 @@ def share_of_a_core(run: Run, runs: int, period: float) -> float:
 
 def spinning(cache: Path) -> Iterator[tuple[str, str]]:
     engine, run = convolution(cache, 0.01, 4)
-    yield "A 1 ms model on 4 threads, 10 times a second for 5 s", f"{100 * share_of_a_core(run, 50, 0.1):.1f}% of a core"
+    yield (
+        "A 1 ms model on 4 threads, 10 times a second for 5 s",
+        f"{100 * share_of_a_core(run, 50, 0.1):.1f}% of a core",
+    )
     yield "The same Session, idle for 1 s", f"{100 * share_of_a_core(lambda: None, 1, 1):.2f}% of a core"
     engine.close()
 

@@ -15,7 +15,7 @@ struct KernelNeed {
 inline KernelNeed kernel_need(const Frame& frame, const Node& node) {
   const Frame::Role role = frame.facts(node).role;
   const cpu::TunedKernel* tuned = role == Frame::Role::kStep ? cpu::find_tuned_kernel(node) : nullptr;
-  return {tuned, tuned == nullptr && role != Frame::Role::kView};
+  return {tuned, tuned != nullptr ? tuned->is_partial : role != Frame::Role::kView};
 }
 
 }  // namespace thimble

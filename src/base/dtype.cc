@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "base/halves.h"
+
 namespace thimble {
 
 const char* type_name(DType type) {
@@ -33,6 +35,15 @@ uint16_t to_float16(float value) {
     magnitude = (rest - (112U << 23) + 0xFFFU + ((rest >> 13) & 1U)) >> 13;
   }
   return static_cast<uint16_t>(((bits >> 16) & 0x8000U) | magnitude);
+}
+
+// These are here so that the compiler can inline the above, and vectorize.
+void widen_halves(std::span<const uint16_t> from, float* to) {
+  for (const uint16_t bits : from) *to++ = from_float16(bits);
+}
+
+void narrow_to_halves(std::span<const float> from, uint16_t* to) {
+  for (const float value : from) *to++ = to_float16(value);
 }
 
 float from_bfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }

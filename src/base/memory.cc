@@ -21,6 +21,7 @@ Status Buffer::reserve(uint64_t bytes) {
   os::release(data_);
   data_ = static_cast<std::byte*>(block);
   capacity_ = static_cast<size_t>(bytes);
+  os::will_write(data_, capacity_);
   return {};
 }
 

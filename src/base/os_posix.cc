@@ -44,7 +44,8 @@ void populate([[maybe_unused]] const void* data, [[maybe_unused]] size_t bytes, 
 #if defined(__linux__)
   const auto page = static_cast<size_t>(getpagesize());
   const size_t before = reinterpret_cast<uintptr_t>(data) % page;
-  if (bytes < 4 * page) return;
+  // A huge block may be one that is planned for and never used.
+  if (bytes < 4 * page || bytes > size_t{256} << 20) return;
   madvise(static_cast<char*>(const_cast<void*>(data)) - before, before + bytes, static_cast<int>(how));
 #endif
 }

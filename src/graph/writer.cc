@@ -173,7 +173,6 @@ class Writer {
     }
     Buffer file;
     check(file.reserve(size));
-    os::will_write(file.data(), file.capacity());
     format::Header header = {{}, format::kVersion, static_cast<uint32_t>(words_.size()), size};
     copy_bytes(header.magic, format::kMagic, sizeof(header.magic));
     copy_bytes(file.data(), &header, sizeof(header));

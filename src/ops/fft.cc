@@ -11,14 +11,6 @@ namespace {
 // Keeps the padded length and its tables within 32 bits.
 constexpr int64_t kMaxLength = int64_t{1} << 27;
 
-Status read_length(const Node& node, int64_t& length) {
-  const int64_t given = node.input(0).shape.back();
-  length = node.attrs<FftAttrs>().kind == FftKind::kRealInverse ? 2 * (given - 1) : given;
-  if (const Tensor* asked = node.optional_input(1)) THIMBLE_TRY(read_int(*asked, "the length", length));
-  THIMBLE_REQUIRE(length >= 0 && length <= kMaxLength, "a length of {} is negative or past {}", length, kMaxLength);
-  return {};
-}
-
 // Zero past the end of the row.
 Complex load_point(const Tensor& x, int64_t row, int64_t index) {
   if (index >= x.shape.back()) return {};
@@ -67,6 +59,14 @@ void transform_packed_row(const Node& node, FourierTransform& transform, int64_t
 }
 
 }  // namespace
+
+Status read_fft_length(const Node& node, int64_t& length) {
+  const int64_t given = node.input(0).shape.back();
+  length = node.attrs<FftAttrs>().kind == FftKind::kRealInverse ? 2 * (given - 1) : given;
+  if (const Tensor* asked = node.optional_input(1)) THIMBLE_TRY(read_int(*asked, "the length", length));
+  THIMBLE_REQUIRE(length >= 0 && length <= kMaxLength, "a length of {} is negative or past {}", length, kMaxLength);
+  return {};
+}
 
 Complex Complex::turn(double fraction) {
   return {std::cos(2 * std::numbers::pi * fraction), std::sin(2 * std::numbers::pi * fraction)};
@@ -131,7 +131,7 @@ Status infer_fft(const Node& node) {
                   "this transform does not take {} to {}", x.type, output.type);
   THIMBLE_REQUIRE(x.rank() > 0, "the input must not be a scalar");
   int64_t length = 0;
-  THIMBLE_TRY(read_length(node, length));
+  THIMBLE_TRY(read_fft_length(node, length));
   output.shape = x.shape;
   output.shape[x.rank() - 1] = kind == FftKind::kRealForward && length > 0 ? length / 2 + 1 : length;
   return {};
@@ -139,7 +139,7 @@ Status infer_fft(const Node& node) {
 
 Status evaluate_fft(const Node& node, Workspace& workspace) {
   int64_t length = 0;
-  THIMBLE_TRY(read_length(node, length));
+  THIMBLE_TRY(read_fft_length(node, length));
   if (length == 0) return {};
   const bool is_packed = node.attrs<FftAttrs>().kind == FftKind::kRealForward && length % 2 == 0;
   FourierTransform transform;

@@ -2,7 +2,7 @@
 // or padded with zeros to what that needs. Complex numbers are complex64. An inverse divides by the length.
 #pragma once
 
-#include "base/memory.h"
+#include "ops/op.h"
 
 namespace thimble {
 
@@ -17,6 +17,8 @@ enum class FftKind : int32_t {
 struct FftAttrs {
   FftKind kind = FftKind::kForward;
 };
+
+Status read_fft_length(const Node& node, int64_t& length);
 
 struct Complex {
   double real = 0;

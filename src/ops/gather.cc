@@ -55,13 +55,15 @@ Status evaluate_gather(const Node& node, Workspace& workspace) {
       THIMBLE_TRY(read_index(indices, at++, x.shape[axis], index));
       offset = static_cast<size_t>(index) * bytes;
     }
-    for (int64_t blocks = x.shape.product(batch_dims, axis); blocks > 0; --blocks) {
-      with_run_size(bytes, [=](auto run) {
-        for (size_t i = 0; i < offsets.size(); ++i) copy_run(to + i * run, from + offsets[i], run);
-      });
-      to += offsets.size() * bytes;
-      from += static_cast<size_t>(x.shape[axis]) * bytes;
-    }
+    const auto blocks = static_cast<size_t>(x.shape.product(batch_dims, axis));
+    const size_t block_bytes = static_cast<size_t>(x.shape[axis]) * bytes;
+    with_run_size(bytes, [=](auto run) {
+      for (size_t block = 0, done = 0; block < blocks; ++block) {
+        for (const size_t offset : offsets) copy_run(to + done++ * run, from + block * block_bytes + offset, run);
+      }
+    });
+    to += blocks * offsets.size() * bytes;
+    from += blocks * block_bytes;
   }
   return {};
 }

@@ -40,19 +40,6 @@ ResizeSample sample_at(double position, ResizeMode mode, NearestRounding roundin
   return {first, static_cast<int>(std::ceil(position)), static_cast<float>(position - first)};
 }
 
-template <class T>
-T blend(T first, T second, float weight) {
-  const T change = (second - first) * weight;
-  return first + change;
-}
-
-// `load` takes a row and a column.
-template <class Load>
-auto blend_corners(const ResizeSample& y, const ResizeSample& x, const Load& load) {
-  return blend(blend(load(y.first, x.first), load(y.first, x.second), x.weight),
-               blend(load(y.second, x.first), load(y.second, x.second), x.weight), y.weight);
-}
-
 // Calls `visit` with each place on an axis that a bicubic or area output draws on, and its weight before normalizing.
 void for_each_tap(const Node& node, int axis, int64_t index, FunctionRef<void(int64_t, double)> visit) {
   const auto attrs = node.attrs<ResizeAttrs>();
@@ -98,19 +85,6 @@ Status filter_images(const Node& node, Workspace& workspace) {
     for (double& sum : sums) store_real(node.output(), at++, std::exchange(sum, 0) / total);
   }
   return {};
-}
-
-// Where a box's sample falls on one axis of the image; `first` is -1 if outside it.
-ResizeSample crop_sample(const Node& node, int64_t box, int axis, int64_t index) {
-  const auto start = static_cast<float>(load_real(node.input(1), 4 * box + axis - 1));
-  const auto end = static_cast<float>(load_real(node.input(1), 4 * box + axis + 1));
-  const int64_t last = node.input(0).shape[axis] - 1;
-  const auto scale = static_cast<float>(last);
-  const auto gaps = static_cast<float>(node.output().shape[axis] - 1);
-  const double position = gaps > 0 ? start * scale + static_cast<float>(index) * ((end - start) * scale / gaps)
-                                   : 0.5F * (start + end) * scale;
-  if (!(position >= 0 && position <= static_cast<double>(last))) return {-1, -1, 0};
-  return sample_at(position, node.attrs<CropAndResizeAttrs>().mode, NearestRounding::kHalfUp);
 }
 
 Status read_size(const Node& node, const Tensor& given, Shape& size) {
@@ -185,6 +159,18 @@ Status evaluate_resize(const Node& node, Workspace& workspace) {
     }
   }
   return {};
+}
+
+ResizeSample crop_sample(const Node& node, int64_t box, int axis, int64_t index) {
+  const auto start = static_cast<float>(load_real(node.input(1), 4 * box + axis - 1));
+  const auto end = static_cast<float>(load_real(node.input(1), 4 * box + axis + 1));
+  const int64_t last = node.input(0).shape[axis] - 1;
+  const auto scale = static_cast<float>(last);
+  const auto gaps = static_cast<float>(node.output().shape[axis] - 1);
+  const double position = gaps > 0 ? start * scale + static_cast<float>(index) * ((end - start) * scale / gaps)
+                                   : 0.5F * (start + end) * scale;
+  if (!(position >= 0 && position <= static_cast<double>(last))) return {-1, -1, 0};
+  return sample_at(position, node.attrs<CropAndResizeAttrs>().mode, NearestRounding::kHalfUp);
 }
 
 Status infer_crop_and_resize(const Node& node) {

@@ -11,6 +11,8 @@
 
 namespace thimble {
 
+struct Node;
+
 enum class ResizeMode : int32_t {
   kNearest,
   kBilinear,
@@ -58,5 +60,21 @@ struct ResizeSample {
 
 // `step` is the attribute for this axis.
 ResizeSample resize_sample(const ResizeAttrs& attrs, float step, int in_size, int out_size, int index);
+
+// Where a box's sample falls on one axis of the image; `first` is -1 if outside it.
+ResizeSample crop_sample(const Node& node, int64_t box, int axis, int64_t index);
+
+template <class T>
+T blend(T first, T second, float weight) {
+  const T change = (second - first) * weight;
+  return first + change;
+}
+
+// `load` takes a row and a column.
+template <class Load>
+auto blend_corners(const ResizeSample& y, const ResizeSample& x, const Load& load) {
+  return blend(blend(load(y.first, x.first), load(y.first, x.second), x.weight),
+               blend(load(y.second, x.first), load(y.second, x.second), x.weight), y.weight);
+}
 
 }  // namespace thimble

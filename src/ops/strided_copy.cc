@@ -62,9 +62,35 @@ void fill(std::byte* to, const std::byte* from, size_t run, size_t total) {
   for (size_t done = run; done < total; done *= 2) std::memcpy(to + done, to, std::min(done, total - done));
 }
 
+// Squares of 4 by 4 words, which the compiler turns into vector shuffles. The last of each side may overlap the one
+// before.
+void transpose_words(Loop inner, Loop outer, std::byte* to, const std::byte* from) {
+  constexpr ptrdiff_t kSide = 4;
+  for (ptrdiff_t strip = 0; strip < inner.count; strip += kTile) {
+    for (ptrdiff_t next_row = 0; next_row < outer.count; next_row += kSide) {
+      const ptrdiff_t row = std::min(next_row, outer.count - kSide);
+      for (ptrdiff_t next = strip; next < std::min(strip + kTile, inner.count); next += kSide) {
+        const ptrdiff_t column = std::min(next, inner.count - kSide);
+        using Line = uint32_t __attribute__((vector_size(4 * kSide)));
+        Line lines[kSide];
+        for (ptrdiff_t i = 0; i < kSide; ++i) {
+          std::memcpy(&lines[i], from + (column + i) * inner.from_step + 4 * row, sizeof(Line));
+        }
+        for (ptrdiff_t i = 0; i < kSide; ++i) {
+          const Line across = {lines[0][i], lines[1][i], lines[2][i], lines[3][i]};
+          std::memcpy(to + (row + i) * outer.to_step + 4 * column, &across, sizeof(Line));
+        }
+      }
+    }
+  }
+}
+
 void copy_plane(const Nest& nest, std::byte* to, const std::byte* from) {
   const Loop inner = nest.loops[0];
   const Loop outer = nest.loops[1];
+  if (nest.run == 4 && inner.to_step == 4 && outer.from_step == 4 && std::min(inner.count, outer.count) >= 4) {
+    return transpose_words(inner, outer, to, from);
+  }
   with_run_size(nest.run, [=, tile = nest.tile](auto run) {
     for (ptrdiff_t first = 0, count = 0; first < inner.count; first += count) {
       count = std::min(tile, inner.count - first);

@@ -2,6 +2,7 @@
 #include <bit>
 #include <numbers>
 
+#include "base/halves.h"
 #include "ops/checks.h"
 #include "ops/elementwise.h"
 #include "ops/special_functions.h"
@@ -144,12 +145,17 @@ Status evaluate_cast(const Node& node, Workspace& workspace) {
   const Tensor& output = node.output();
   if (x.same_encoding(output)) return evaluate_view(node, workspace);
   // Whole models are stored this way, and opening one widens every weight.
+  const auto count = static_cast<size_t>(x.elements());
   if (x.type == DType::kFloat16 && output.type == DType::kFloat32) {
-    std::transform(x.as<uint16_t>(), x.as<uint16_t>() + x.elements(), output.as<float>(), from_float16);
+    widen_halves({x.as<uint16_t>(), count}, output.as<float>());
+    return {};
+  }
+  if (x.type == DType::kFloat32 && output.type == DType::kFloat16) {
+    narrow_to_halves({x.as<float>(), count}, output.as<uint16_t>());
     return {};
   }
   const bool is_exact = !x.is_fractional() && !output.is_fractional();
-  for (int64_t i = 0, count = x.elements(); i < count; ++i) {
+  for (int64_t i = 0, end = x.elements(); i < end; ++i) {
     if (is_exact) {
       store_int(output, i, load_int(x, i));
     } else {

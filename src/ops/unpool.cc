@@ -12,7 +12,8 @@ Status require_float(const Node& node) {
   return {};
 }
 
-// Each Sweep is of the pool that is undone, so its input is the node's output.
+}  // namespace
+
 Status settle_unpool(const Node& node, Sweep& y, Sweep& x) {
   const auto attrs = node.attrs<PoolAttrs>();
   const Shape& shape = node.input(0).shape;
@@ -23,8 +24,6 @@ Status settle_unpool(const Node& node, Sweep& y, Sweep& x) {
   THIMBLE_TRY(settle_window(attrs.window.padding, attrs.window.y, size[0], attrs.height, false, y));
   return settle_window(attrs.window.padding, attrs.window.x, size[1], attrs.width, false, x);
 }
-
-}  // namespace
 
 Status infer_pool_taps(const Node& node) {
   THIMBLE_TRY(require_float(node));

@@ -7,3 +7,10 @@
 #pragma once
 
 #include "ops/pool.h"
+
+namespace thimble {
+
+// Each Sweep is of the pool that is undone, so its input is the node's output.
+Status settle_unpool(const Node& node, Sweep& y, Sweep& x);
+
+}  // namespace thimble

@@ -20,7 +20,7 @@ CHECKED_MODELS = ("conv", "mixed", "mobilenet_float", "mobilenet_int8", "switch_
 CPUS = {
     "cortex-a53": ("linux-arm64", "neon"),
     "cortex-a76": ("linux-arm64", "neon, neondot"),
-    "max": ("linux-arm64", "neon, neondot"),
+    "max": ("linux-arm64", "neon, neondot, neonmatrix"),
     "cortex-a15": ("linux-armv7", "portable, neon"),
     "Nehalem": ("linux-x86_64", "sse2, sse4"),
 }

@@ -8,7 +8,7 @@ namespace thimble::cpu {
 
 // Combines the window's rows into one in its scratch, of 32-bit numbers, and then that row's columns.
 struct PoolLayer : Layer {
-  enum class Kind : uint8_t { kMax, kAverage, kSum };
+  enum class Kind : uint8_t { kMax, kMin, kAverage, kSum };  // 8-bit has no kMin
   Kind kind = Kind::kMax;
   // An average's divisor is the product of these for its row and column.
   const int* row_counts = nullptr;
@@ -34,6 +34,9 @@ struct ResizeLayer : Layer {
 
 THIMBLE_PER_ISA(pool_f32, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(pool_q8, void(const Layer&, const Band&))
+THIMBLE_PER_ISA(pool_taps, void(const Layer&, const Band&))
+// Spreads a row of pixels over one row of windows that tile the output. Gives false if a tap is outside its window.
+THIMBLE_PER_ISA(unpool_row, bool(const Layer& layer, const float* values, const float* taps, float* output))
 THIMBLE_PER_ISA(resize_f32, void(const Layer&, const Band&))
 THIMBLE_PER_ISA(resize_q8, void(const Layer&, const Band&))
 

@@ -7,9 +7,14 @@ namespace thimble::cpu {
 namespace {
 
 constexpr TunedKernel kKernels[] = {
-#define THIMBLE_CPU_KERNEL(name) holds("cpu:" #name) ? TunedKernel{#name, accepts_##name, plan_##name} : TunedKernel{},
+#define THIMBLE_X(name, is_partial) \
+  holds("cpu:" #name) ? TunedKernel{#name, accepts_##name, plan_##name, is_partial} : TunedKernel{},
+#define THIMBLE_CPU_KERNEL(name) THIMBLE_X(name, false)
+#define THIMBLE_PARTIAL_CPU_KERNEL(name) THIMBLE_X(name, true)
 #include "backends/cpu/kernels.def"
+#undef THIMBLE_PARTIAL_CPU_KERNEL
 #undef THIMBLE_CPU_KERNEL
+#undef THIMBLE_X
     {}};
 
 }  // namespace

@@ -12,13 +12,16 @@ namespace thimble::cpu {
 #define THIMBLE_CPU_KERNEL(name)         \
   bool accepts_##name(const Node& node); \
   Status plan_##name(Planner& planner, const Node& node);
+#define THIMBLE_PARTIAL_CPU_KERNEL THIMBLE_CPU_KERNEL
 #include "backends/cpu/kernels.def"
+#undef THIMBLE_PARTIAL_CPU_KERNEL
 #undef THIMBLE_CPU_KERNEL
 
 struct TunedKernel {
   const char* name;
   bool (*accepts)(const Node& node);
   Status (*plan)(Planner& planner, const Node& node);
+  bool is_partial;
 };
 
 // Null if the node is left to its reference kernel.

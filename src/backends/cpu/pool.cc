@@ -32,7 +32,7 @@ bool accepts(const Node& node, Numbers numbers) {
   const Tensor* axes = node.optional_input(1);
   return (axes == nullptr || are_adjacent(*axes)) &&
          (function == ReduceFn::kMean || (function == ReduceFn::kMax && can_compare) ||
-          (function == ReduceFn::kSum && numbers == Numbers::kFloat));
+          ((function == ReduceFn::kSum || function == ReduceFn::kMin) && numbers == Numbers::kFloat));
 }
 
 Status describe_pool(const Node& node, PoolLayer& layer) {
@@ -69,6 +69,7 @@ Status describe_reduce(const Node& node, PoolLayer& layer) {
   }
   const ReduceFn function = node.attrs<ReduceAttrs>().function;
   layer.kind = function == ReduceFn::kMax    ? PoolLayer::Kind::kMax
+               : function == ReduceFn::kMin  ? PoolLayer::Kind::kMin
                : function == ReduceFn::kMean ? PoolLayer::Kind::kAverage
                                              : PoolLayer::Kind::kSum;
   return {};

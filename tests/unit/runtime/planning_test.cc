@@ -30,12 +30,15 @@ TEST_CASE("a resized input gives the new shape, and weights are not packed again
     for (const Setup& setup : all_setups()) {
       INFO(setup.name());
       Runner runner(module, setup);
+      std::optional<size_t> derived;
       for (const auto& [height, width] : {std::pair(5, 5), {9, 7}, {5, 5}}) {
         const Data output = runner.run({filled(encoding, {1, height, width, 1}, 1)})[0];
         CHECK(output.dims == Dims{1, height - 2, width - 2, 2});
         CHECK(output.values() == std::vector(output.values().size(), 9.0));
-        CHECK(runner.model().derived_count() == (setup.optimize ? 1 : 0));
+        if (!derived) derived = runner.model().derived_count();
+        CHECK(runner.model().derived_count() == derived);
       }
+      CHECK((derived > 0U) == setup.optimize);
     }
   }
 }

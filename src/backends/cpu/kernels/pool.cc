@@ -12,15 +12,17 @@ struct FloatPooling {
   using Element = float;
   static constexpr auto kTag = kFloats;
 
-  explicit FloatPooling(const PoolLayer& pool) : layer(pool), clamp(pool.bounds) {}
+  explicit FloatPooling(const PoolLayer& pool)
+      : layer(pool), clamp(pool.bounds), sign(splat(pool.kind == PoolLayer::Kind::kMin ? -0.0F : 0)) {}
 
   static Floats identity() { return splat(kIsMax ? -INFINITY : 0); }
   static Floats combine(Floats a, Floats b) { return kIsMax ? maximum(a, b) : hn::Add(a, b); }
   template <class Lanes>
   Floats read(const float* from, Lanes lanes) const {
-    return load(kFloats, from, lanes);
+    return kIsMax ? hn::Xor(load(kFloats, from, lanes), sign) : load(kFloats, from, lanes);
   }
   float multiplier(int64_t count) const {
+    if (layer.kind == PoolLayer::Kind::kMin) return -1;
     return layer.kind == PoolLayer::Kind::kAverage ? 1 / static_cast<float>(count) : 1;
   }
   template <class Lanes>
@@ -30,6 +32,7 @@ struct FloatPooling {
 
   const PoolLayer& layer;
   Clamper clamp;
+  Floats sign;  // a minimum is the negated maximum of the negated values
 };
 
 template <bool kIsMax>
@@ -166,7 +169,7 @@ void pool(const PoolLayer& layer, const Band& band) {
 template <template <bool> class Pooling>
 void pool_either(const Layer& base, const Band& band) {
   const auto& layer = static_cast<const PoolLayer&>(base);
-  layer.kind == PoolLayer::Kind::kMax ? pool<Pooling<true>>(layer, band) : pool<Pooling<false>>(layer, band);
+  layer.kind <= PoolLayer::Kind::kMin ? pool<Pooling<true>>(layer, band) : pool<Pooling<false>>(layer, band);
 }
 
 }  // namespace
