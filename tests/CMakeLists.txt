@@ -32,6 +32,10 @@ foreach(group IN LISTS groups)
   set_tests_properties(${group} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
+add_executable(thimble-binding-models EXCLUDE_FROM_ALL bindings/make_models.cc)
+target_include_directories(thimble-binding-models PRIVATE unit)
+target_link_libraries(thimble-binding-models PRIVATE thimble-internal thimble-static thimble-protozero)
+
 if(THIMBLE_INSTALL AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
   # Configuring shows that the targets resolve; building would compile everything a second time.
