@@ -113,7 +113,8 @@ Status Session::check_input(const Port& port, const thimble_tensor& tensor, Tens
 bool Session::is_own_output(const void* data) const {
   for (size_t index = 0; index < results_.size(); ++index) {
     const Tensor& result = results_[index];
-    if (result.data != nullptr && result.data != bound_[index].data && overlap(data, 1, result.data, result.bytes())) {
+    if (result.data != nullptr && result.data != written_[index].data &&
+        overlap(data, 1, result.data, result.bytes())) {
       return true;
     }
   }
@@ -229,6 +230,8 @@ Status Session::deliver_outputs() {
   }
   for (size_t index = 0; index < results_.size(); ++index) {
     Tensor& result = results_[index];
+    // The buffer stays the caller's, even once another is bound.
+    written_[index] = bound_[index];
     if (bound_[index].data == nullptr || bound_[index].data == result.data) continue;
     copy_bytes(bound_[index].data, result.data, static_cast<size_t>(result.bytes()));
     result.data = bound_[index].data;

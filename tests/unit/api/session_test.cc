@@ -72,6 +72,21 @@ TEST_CASE("a bound output is written to the caller's buffer, and no further") {
   CHECK(floats(session, "next") == Floats{2, 3});
 }
 
+TEST_CASE("a buffer that was bound to an output is lent as an input, not copied") {
+  Opened opened(arithmetic_model());
+  Session& session = opened.session;
+  const Floats x = {1, 2};
+  Floats buffer(2);
+  session.set_input(0, x);
+  session.bind_output("next", buffer);
+  session.run();
+  session.unbind_output("next");
+  session.set_input(0, buffer);
+  buffer = {10, 20};
+  session.run();
+  CHECK(floats(session, "next") == Floats{11, 21});
+}
+
 TEST_CASE("a bound output that is too small fails the run and is left alone") {
   Opened opened(arithmetic_model());
   Session& session = opened.session;
