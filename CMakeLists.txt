@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Thimble VERSION 0.1.0 DESCRIPTION "An on-device neural-network runtime" LANGUAGES C CXX)
 
 option(THIMBLE_BUILD_CLI "Build the thimble command" ${PROJECT_IS_TOP_LEVEL})
+option(THIMBLE_BUILD_PYTHON "Build the Python module, as pip does" OFF)
 option(THIMBLE_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(THIMBLE_INSTALL "Have `cmake --install` install Thimble" ${PROJECT_IS_TOP_LEVEL})
 
@@ -37,6 +38,9 @@ include(cmake/tailor.cmake OPTIONAL)
 
 if(THIMBLE_BUILD_CLI)
   add_subdirectory(src/cli)
+endif()
+if(THIMBLE_BUILD_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 if(THIMBLE_INSTALL)
   include(cmake/install.cmake)

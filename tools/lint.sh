@@ -10,6 +10,14 @@ check_files() {
   "${@:2}" "${matching[@]}" || failed=1
 }
 
+# build/release leaves the module out, since it needs Python's, NumPy's and nanobind's headers.
+tidy_python_module() {
+  need_packages python3-dev
+  cmake --preset release -B build/python-lint -DTHIMBLE_BUILD_PYTHON=ON -DTHIMBLE_BUILD_TESTS=OFF \
+    -DTHIMBLE_DEPENDENCY_DIR="$PWD/build/release/deps" -DPython_EXECUTABLE="$PWD/$bin/python" >/dev/null &&
+    "$bin/python" tools/tidy.py build/python-lint "$@"
+}
+
 # Arguments: a folder, and files or folders relative to it; with none, the whole project.
 lint() {
   need_packages clang-format-19 clang-tidy-19 git shellcheck
@@ -24,10 +32,11 @@ lint() {
 
   check_files '\.(c|cc|h|hpp)$' clang-format-19 --dry-run --Werror
   check_files '^src/.*\.(c|cc|h|def)$' $bin/python tools/check_includes.py
-  check_files '\.py$' $bin/ruff format --check --quiet
-  check_files '\.py$' $bin/ruff check --quiet
-  check_files '^(bench|examples|tools)/.*\.py$' $bin/mypy
-  check_files '\.sh$|^(dev|\.ci/run|tests/[a-z]+/run)$' shellcheck --external-sources
+  check_files '\.pyi?$' $bin/ruff format --check --quiet
+  check_files '\.pyi?$' $bin/ruff check --quiet
+  check_files '^(bench|bindings|examples|tools)/.*\.pyi?$' $bin/mypy
+  check_files '\.sh$|^(dev|\.ci/run|tests/[a-z]+/run|bench/calls/[a-z]+)$' shellcheck --external-sources
   check_files '\.(c|cc|h|hpp)$' $bin/python tools/tidy.py build/release
+  check_files '^bindings/python/.*\.(cc|h)$' tidy_python_module
   return $failed
 }
