@@ -150,6 +150,7 @@ void add_tailor(CLI::App& app) {
   command.add_flag("--embed", options->embed, "Put the models inside the library");
   command.add_flag("--check", options->check, "Run the self-test wherever that is possible");
   command.add_flag("--app-container", options->app_container, "Mark Windows libraries for UWP");
+  command.add_flag("--nuget", options->nuget, "Also write a NuGet package, for .NET");
   command.callback([options] {
     if (const std::string why = tailor::wrong_usage(*options); !why.empty()) throw WrongCall(why);
     tailor::run(*options);

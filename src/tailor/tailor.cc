@@ -6,8 +6,10 @@
 #include "tailor/build.h"
 #include "tailor/check.h"
 #include "tailor/files.h"
+#include "tailor/nuget.h"
 #include "tailor/package.h"
 #include "tailor/recording.h"
+#include "tailor/swift.h"
 
 namespace thimble::tailor {
 namespace {
@@ -34,8 +36,9 @@ bool is_fit_name(const std::string& name) {
 GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
                         std::span<const CompiledModel> models) {
   const std::string flags =
-      cli::text("--target {}{}{}{}", target.name, options.toolchain.empty() ? "" : " --toolchain FILE",
-                options.embed ? " --embed" : "", options.app_container ? " --app-container" : "");
+      cli::text("--target {}{}{}{}{}", target.name, options.toolchain.empty() ? "" : " --toolchain FILE",
+                options.embed ? " --embed" : "", options.app_container ? " --app-container" : "",
+                options.nuget ? " --nuget" : "");
   GeneratedFiles files = {{"tailored_selection.h", selection.header(flags)},
                           {"settings.cmake", cli::text("set(app_container {})\n", options.app_container)}};
   std::string& list = files["embedded_models.def"];
@@ -77,6 +80,10 @@ std::string wrong_usage(const Options& options) {
   if (options.app_container && std::ranges::count(targets, Platform::kWindows, &Target::platform) == 0) {
     return "--app-container needs a Windows target";
   }
+  const auto has_identifier = [](const Target& target) { return !runtime_identifier(target).empty(); };
+  if (options.nuget && std::ranges::none_of(targets, has_identifier)) {
+    return "--nuget needs a Linux, Android or Windows target";
+  }
   return "";
 }
 
@@ -84,6 +91,7 @@ void run(const Options& options) {
   cli::require(kCanTailorHere, "tailoring runs on Linux and macOS, and builds Windows libraries there. Use WSL");
   const std::vector<Target> targets = chosen_targets(options);
   const Tools tools = find_tools(targets, options.toolchain);
+  if (options.nuget) require_dotnet_sdk();
   const std::vector<CompiledModel> models = compile_models(options);
   Selection selection;
   selection.is_everything = options.all_ops;
@@ -106,6 +114,8 @@ void run(const Options& options) {
     report.push_back(cli::text("{}; {}", (fs::path(options.output) / library).string(), verdict));
   }
   write_xcframework(tools, targets, output);
+  write_swift_package(tools, output);
+  if (options.nuget) report.push_back((options.output / write_nuget_package(tools, targets, output)).string());
   note_stale_targets(options.output, targets, recording);
   staging.publish();
   for (const std::string& line : report) cli::print(line);

@@ -21,6 +21,7 @@ struct Options {
   bool embed = false;          // put the models inside the library
   bool check = false;          // run the self-test wherever that is possible
   bool app_container = false;  // mark Windows libraries for UWP
+  bool nuget = false;          // also write a package for .NET
 };
 
 // The targets and their groups.
