@@ -34,6 +34,15 @@ need_packages() {
     >/dev/null
 }
 
+# For x86-64 hosts.
+need_wine() {
+  if command -v dpkg >/dev/null && ! dpkg --print-foreign-architectures | grep -qx i386; then
+    say "Adding Debian's i386 architecture, for 32-bit wine"
+    if ((EUID == 0)); then dpkg --add-architecture i386; else sudo dpkg --add-architecture i386; fi
+  fi
+  need_packages wine wine64 wine32:i386
+}
+
 # Makes build/venv/$1 hold what tools/requirements/$1.txt lists.
 need_venv() {
   local venv=build/venv/$1 wanted

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # The test suites. Adding one is a function suite_NAME and its name in SUITES.
 
-SUITES=(models frameworks cross gcc sanitize)
+SUITES=(models frameworks cross python dotnet gcc sanitize)
 CHECK_MODELS=../shared/check-models
+source tools/bindings.sh
 
 build_and_test() {
   build "$1"

@@ -1,0 +1,33 @@
+"""What the tests of the Python, .NET and Swift packages share. They work outside the checkout."""
+
+import os
+import re
+import shutil
+
+import pytest
+from tailoring import BUILD, ROOT, run
+
+# These are copied out, and run against an installed package.
+collect_ignore = ["python"]
+# The cross suite has compiled the runtime there already.
+os.environ.setdefault("THIMBLE_CACHE_DIR", str(BUILD / "cross cache"))
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """Windows' legacy code page cannot spell this folder's name."""
+    folder = tmp_path_factory.mktemp("models") / "模型 é"
+    folder.mkdir()
+    run(BUILD / "bin/thimble-binding-models", cwd=folder)
+    shutil.copy(ROOT / "examples/digits/digits.tflite", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def example():
+    def first_block(page, language):
+        code = re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+        assert len(code.splitlines()) <= 10
+        return code
+
+    return first_block
