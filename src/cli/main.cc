@@ -147,6 +147,7 @@ void add_tailor(CLI::App& app) {
   add_repeated(command, "--sample", options->samples, "[NAME=]FILE",
                "An input for the self-test, in place of a made-up one");
   command.add_flag("--all-ops", options->all_ops, "Keep every kernel");
+  command.add_flag("--fp16", options->fp16, "Keep the kernels that compute in 16-bit floats when asked to");
   command.add_flag("--embed", options->embed, "Put the models inside the library");
   command.add_flag("--check", options->check, "Run the self-test wherever that is possible");
   command.add_flag("--app-container", options->app_container, "Mark Windows libraries for UWP");

@@ -35,10 +35,14 @@ bool is_fit_name(const std::string& name) {
 
 GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
                         std::span<const CompiledModel> models) {
-  const std::string flags =
-      cli::text("--target {}{}{}{}{}", target.name, options.toolchain.empty() ? "" : " --toolchain FILE",
-                options.embed ? " --embed" : "", options.app_container ? " --app-container" : "",
-                options.nuget ? " --nuget" : "");
+  std::string flags = "--target " + target.name;
+  for (const auto& [is_given, flag] : {std::pair(!options.toolchain.empty(), " --toolchain FILE"),
+                                       {options.fp16, " --fp16"},
+                                       {options.embed, " --embed"},
+                                       {options.app_container, " --app-container"},
+                                       {options.nuget, " --nuget"}}) {
+    if (is_given) flags += flag;
+  }
   GeneratedFiles files = {{"tailored_selection.h", selection.header(flags)},
                           {"settings.cmake", cli::text("set(app_container {})\n", options.app_container)}};
   std::string& list = files["embedded_models.def"];
@@ -96,6 +100,7 @@ void run(const Options& options) {
   Selection selection;
   selection.is_everything = options.all_ops;
   for (const CompiledModel& compiled : models) selection.add(*compiled.model);
+  if (options.fp16) selection.tuned_kernels.insert("conv_f16");
 
   const Staging staging(options.output);
   const fs::path& output = staging.folder();

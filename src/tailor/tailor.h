@@ -18,6 +18,7 @@ struct Options {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   bool all_ops = false;        // keep every kernel
+  bool fp16 = false;           // keep the kernels of the session option fp16
   bool embed = false;          // put the models inside the library
   bool check = false;          // run the self-test wherever that is possible
   bool app_container = false;  // mark Windows libraries for UWP

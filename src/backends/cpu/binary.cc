@@ -1,4 +1,5 @@
 // Plans Binary.
+#include <stdlib.h>
 #include "backends/cpu/broadcast_step.h"
 #include "backends/cpu/unary.h"
 #include "runtime/selection.h"
@@ -16,8 +17,64 @@ void apply_rule(const BroadcastStep& step, const BroadcastRows& rows) {
   state.function(state.rule, rows);
 }
 
+// An image with one number for each of its channels, as after a squeeze and excitation.
+struct GateLayer : Layer {
+  BinaryRule rule;
+  binary_f32_function* function;
+  const Tensor* gates;
+  int gate_side;
+};
+
+void apply_gates(const Layer& base, const Band& band) {
+  const auto& layer = static_cast<const GateLayer&>(base);
+  const size_t channels = layer.in_channels;
+  const size_t image = layer.gates->shape[0] == 1 ? 0 : band.image;
+  BroadcastRows rows = {{}, band.output, static_cast<size_t>(layer.x.output), channels};
+  rows.operands[layer.gate_side] = {layer.gates->as<std::byte>() + image * channels * element_size(layer.gates->type),
+                                    0, false};
+  for (int row = band.rows.first; row < band.rows.end; ++row, rows.output += layer.out_row_bytes) {
+    rows.operands[1 - layer.gate_side] = {band.input[row], channels, false};
+    layer.function(layer.rule, rows);
+  }
+}
+
+// The side that has the gates, if a convolution reads the result and so could take it a band at a time; else -1.
+int gate_side(const Planner& planner, const Node& node) {
+  const Shape& shape = node.output().shape;
+  const Node* reader = planner.sole_reader(node.output());
+  if (reader == nullptr || reader->op != Op::kConv || shape.rank() != 4) return -1;
+  for (const int side : {1, 0}) {
+    const Shape& gates = node.input(side).shape;
+    if (node.input(1 - side).shape == shape && gates.rank() == 4 && gates.product(1, 3) == 1 && gates[3] == shape[3])
+      return side;
+  }
+  return -1;
+}
+
+Status plan_gates(Planner& planner, const Node& node, int side, GateLayer& layer) {
+  const Shape& shape = node.output().shape;
+  layer.compute = apply_gates;
+  layer.gates = &node.input(side);
+  layer.gate_side = side;
+  layer.batch = static_cast<int>(shape[0]);
+  layer.y.input = layer.y.output = static_cast<int>(shape[1]);
+  layer.x.input = layer.x.output = static_cast<int>(shape[2]);
+  layer.in_channels = layer.out_channels = static_cast<int>(shape[3]);
+  layer.cycles_per_row = static_cast<float>(shape[2] * shape[3]) / 8;
+  connect(layer, node.input(1 - side), node.output());
+  return add_layer(planner, {{&node}, 1}, layer);
+}
+
 Status plan_binary(Planner& planner, const Node& node, const char* kernel, const BinaryRule& rule,
                    binary_f32_function* function) {
+  if (const int side = gate_side(planner, node); side >= 0) {
+    GateLayer* layer = nullptr;
+    THIMBLE_TRY(planner.memory().make(layer));
+    layer->kernel = kernel;
+    layer->rule = rule;
+    layer->function = function;
+    return plan_gates(planner, node, side, *layer);
+  }
   BinaryStep* state = nullptr;
   THIMBLE_TRY(planner.memory().make(state));
   state->apply = apply_rule;

@@ -8,8 +8,11 @@
 #include <set>
 
 #include "backends/random_model.h"
+#include "ops/fft.h"
 #include "ops/movement.h"
+#include "ops/pool.h"
 #include "ops/recurrent.h"
+#include "ops/resize.h"
 #include "support/candidate.h"
 #include "support/guarded.h"
 
@@ -174,6 +177,54 @@ TEST_SUITE("conformance") {
     check_random_models(60, "normalize_f32", [](RandomModel& model) { return model.normalize(); });
   }
   TEST_CASE("chains of layers") { check_random_models(12, "+depthwise_f32", chain); }
+  TEST_CASE("a gate for each channel, before a convolution") {
+    check_random_models(8, "binary_f32+conv_f32", [](RandomModel& model) {
+      const Dims dims = {model.between(1, 2), model.between(30, 40), model.between(30, 40), model.between(33, 50)};
+      const Values x = {model.input(dims), model.input({model.pick<int64_t>({1, dims[0]}), 1, 1, dims[3]})};
+      const int first = model.between(0, 1);
+      const BinaryFn function = model.pick({BinaryFn::kMultiply, BinaryFn::kSubtract});
+      return model.conv(model.builder().binary(function, x[first], x[1 - first]), model.between(9, 12), 1, true);
+    });
+  }
+  TEST_CASE("Fourier transforms") {
+    check_random_models(40, "fft_f32", [](RandomModel& model) {
+      Builder& builder = model.builder();
+      const auto kind = static_cast<FftKind>(model.between(0, 3));
+      const int length = model.pick({model.between(1, 40), 64, 100});
+      const Dims dims = {model.between(3, 20), model.pick({length, model.between(1, 50)})};
+      const Value x = kind == FftKind::kRealForward
+                          ? model.input(dims, DType::kFloat32)
+                          : builder.emit(Op::kBitcast, {}, {model.input({dims[0], dims[1], 2}, DType::kFloat32)},
+                                         DType::kComplex64);
+      const DType type = kind == FftKind::kRealInverse ? DType::kFloat32 : DType::kComplex64;
+      return builder.emit(Op::kBitcast, {}, {builder.emit(Op::kFft, FftAttrs{kind}, {x, builder.ints({length})}, type)},
+                          DType::kFloat32);
+    });
+  }
+  TEST_CASE("a max pool, and the way back") {
+    check_random_models(20, "unpool", [](RandomModel& model) {
+      PoolAttrs attrs = {PoolFn::kMax, model.between(1, 3), model.between(1, 3)};
+      attrs.window.y.stride = attrs.height;
+      attrs.window.x.stride = attrs.width;
+      const Value x = model.input({model.between(1, 2), int64_t{attrs.height} * model.between(1, 5),
+                                   int64_t{attrs.width} * model.between(1, 5), model.channels()},
+                                  DType::kFloat32);
+      Builder& builder = model.builder();
+      return builder.emit(Op::kUnpool, attrs,
+                          {builder.emit(Op::kPool, attrs, {x}), builder.emit(Op::kPoolTaps, attrs, {x})});
+    });
+  }
+  TEST_CASE("cropping") {
+    check_random_models(20, "crop_f32", [](RandomModel& model) {
+      Builder& builder = model.builder();
+      const Value x = model.input({2, model.between(1, 9), model.between(1, 9), model.between(1, 4)}, DType::kFloat32);
+      const Value corners = builder.multiply(model.input({3, 4}, DType::kFloat32), builder.scalar(0.2));
+      const CropAndResizeAttrs attrs = {model.pick({ResizeMode::kNearest, ResizeMode::kBilinear}), 7};
+      return builder.emit(Op::kCropAndResize, attrs,
+                          {x, builder.add(corners, builder.scalar(0.5)), builder.ints({1, 0, 1}),
+                           builder.ints({model.between(1, 6), model.between(1, 6)})});
+    });
+  }
   TEST_CASE("transposing, padding and joining") {
     check_random_models(40, "transpose", [](RandomModel& model) {
       Builder& builder = model.builder();

@@ -161,9 +161,11 @@ Value RandomModel::reduce(Value x) {
   Dims axes;
   const int offset = one_in(2) ? 0 : -rank;
   for (int axis = between(0, rank); axis < rank && (axes.empty() || one_in(2)); ++axis) axes.push_back(axis + offset);
-  const ReduceAttrs attrs = {pick({ReduceFn::kMean, ReduceFn::kMean, ReduceFn::kSum, ReduceFn::kMax}), between(0, 1)};
-  return builder_.emit(Op::kReduce, attrs, {x, axes.empty() ? Value::kAbsent : builder_.ints(axes)},
-                       attrs.function == ReduceFn::kMax ? builder_.encoding(x) : activation(type_));
+  const ReduceAttrs attrs = {pick({ReduceFn::kMean, ReduceFn::kMean, ReduceFn::kSum, ReduceFn::kMax, ReduceFn::kMin}),
+                             between(0, 1)};
+  return builder_.emit(
+      Op::kReduce, attrs, {x, axes.empty() ? Value::kAbsent : builder_.ints(axes)},
+      attrs.function == ReduceFn::kMax || attrs.function == ReduceFn::kMin ? builder_.encoding(x) : activation(type_));
 }
 
 Value RandomModel::resize(Value x) {

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <filesystem>
+#include <fstream>
 #include <vector>
 
 namespace thimble::test {
@@ -24,6 +26,28 @@ TEST_CASE("a pool does each task once, and never two on one thread at once") {
     CHECK(clashes == 0);
   }
 }
+
+#if defined(__linux__)
+TEST_CASE("idle workers go to sleep, and work is still done afterwards") {
+  const auto running_threads = [] {
+    int count = 0;
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string line;
+      std::getline(std::ifstream(task.path() / "stat"), line);
+      count += line.find(") R ") != std::string::npos ? 1 : 0;
+    }
+    return count;
+  };
+  ThreadPool pool;
+  REQUIRE(pool.start(4).ok());
+  for (int round = 0; round < 5; ++round) {
+    std::atomic<int> done = 0;
+    pool.run(8, [&](int /*task*/, int /*thread*/) { ++done; });
+    CHECK(done == 8);
+    for (int looks = 0; running_threads() > 1; ++looks) REQUIRE(looks < 1'000'000);
+  }
+}
+#endif
 
 TEST_CASE("a pool refuses a number of threads that is out of range") {
   for (const int threads : {-1, 0, ThreadPool::kMaxThreads + 1})
