@@ -50,7 +50,10 @@ Status open_model(const Text& path, const char* name, ModelHandle& model) {
 }
 
 Status start_session(const ModelHandle& model, const char* isa, int threads, SessionHandle& session) {
-  const thimble_session_options options = {sizeof(options), nullptr, threads, isa};
+  thimble_session_options options = {};
+  options.struct_size = sizeof(options);
+  options.threads = threads;
+  options.max_isa = isa;
   thimble_session* created = nullptr;
   THIMBLE_TRY(adopt(thimble_session_create(model.get(), &options, &created)));
   session.reset(created);

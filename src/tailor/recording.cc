@@ -86,7 +86,8 @@ std::vector<Tensor> make_inputs(const Model& model, const Samples& samples, cons
 
 Values record_run(Builder& builder, const Model& model, const std::vector<Tensor>& inputs) {
   Owned<Session> session;
-  check(Session::create(model, {sizeof(thimble_session_options), "reference", 1, nullptr}, session));
+  check(Session::create(model, {sizeof(thimble_session_options), "reference", 1, nullptr, nullptr, nullptr, 0, 0, 0},
+                        session));
   cli::set_inputs(*session, inputs);
   check(session->run());
 

@@ -1,5 +1,4 @@
 // Plans Binary.
-#include <stdlib.h>
 #include "backends/cpu/broadcast_step.h"
 #include "backends/cpu/unary.h"
 #include "runtime/selection.h"

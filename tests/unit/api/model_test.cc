@@ -90,7 +90,9 @@ TEST_CASE("nothing past a struct's size is read or written") {
   CHECK(info.rank == 1);
   CHECK(info.scale == 0);
 
-  thimble_session_options options = {0, nullptr, 1, "no such set"};
+  thimble_session_options options = {};
+  options.threads = 1;
+  options.max_isa = "no such set";
   thimble_session* session = nullptr;
   check_fails(thimble_session_create(model, &options, &session), "struct_size");
   options.struct_size = offsetof(thimble_session_options, max_isa);

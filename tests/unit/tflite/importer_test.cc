@@ -19,7 +19,7 @@ struct Opened {
       : file(model.file()),
         runner(file, setup,
                {sizeof(thimble_model_options), nullptr, inputs.data(), inputs.size(), outputs.data(), outputs.size(),
-                nullptr, nullptr}) {}
+                nullptr, nullptr, nullptr, 0}) {}
 
   // The first element of each output, for inputs of one element.
   Numbers run(const Numbers& inputs) {
