@@ -43,13 +43,9 @@ def assembly(source: str, isa: str) -> str:
 
 
 def loops(function: str) -> list[list[str]]:
-    """The instructions of each innermost loop, from the blocks that the compiler's comments put in it."""
-    blocks = re.split(r"^(?=\.LBB|// %bb)", function, flags=re.MULTILINE)
-    headers = [block[2 : block.index(":")] for block in blocks if "This Inner Loop Header" in block]
-    bodies = (
-        "".join(each for each in blocks if re.search(rf"\A\.L{name}:|in Loop: Header={name} ", each))
-        for name in headers
-    )
+    """The instructions of each innermost loop, from its label to the first branch back to it."""
+    pattern = r"^(\.LBB\w+):[^\n]*(?:\n +//[^\n]*)*?This Inner Loop Header.*?\t\1$"
+    bodies = (match[0] for match in re.finditer(pattern, function, re.MULTILINE | re.DOTALL))
     return [re.findall(r"^\t[a-z].*", body, re.MULTILINE) for body in bodies]
 
 
