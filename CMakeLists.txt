@@ -25,6 +25,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 include(cmake/ccache.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/runtime.cmake)
+include(cmake/opencl.cmake)
 
 # The compiler half: importers, the Graph and the optimizer.
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/graph/*.cc src/import/*.cc src/optimize/*.cc)

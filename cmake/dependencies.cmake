@@ -71,6 +71,8 @@ thimble_dependency(json HEADER nlohmann/json.hpp CONDA nlohmann_json
                    UPSTREAM https://github.com/nlohmann/json/archive/refs/tags/v3.11.2.tar.gz)
 thimble_dependency(stb HEADER stb/stb_image.h CONDA stb
                    UPSTREAM https://github.com/nothings/stb/archive/8b5f1f3.tar.gz)
+thimble_dependency(opencl HEADER CL/cl.h CONDA opencl-headers
+                   UPSTREAM https://github.com/KhronosGroup/OpenCL-Headers/archive/refs/tags/v2023.02.06.tar.gz)
 if(THIMBLE_BUILD_CLI OR THIMBLE_BUILD_TESTS)
   thimble_dependency(cli11 HEADER CLI/CLI.hpp CONDA cli11
                      UPSTREAM https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.tar.gz)

@@ -9,6 +9,7 @@ set(runtime_headers <algorithm> <atomic> <cmath> <memory> <span> <string_view>)
 set(compiler_headers ${runtime_headers} <deque> <functional> <map> <optional> <set> <stdexcept> <string>
                      <unordered_map> <vector>)
 thimble_precompile(thimble-runtime ${runtime_headers})
+thimble_precompile(thimble-opencl-backend ${runtime_headers})
 thimble_precompile(thimble-compiler ${compiler_headers})
 thimble_precompile(thimble-commands ${compiler_headers} <filesystem> <fstream>)
 thimble_precompile(thimble-tests ${compiler_headers} <random>)

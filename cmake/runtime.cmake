@@ -16,6 +16,7 @@ endif()
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${root}/src/backends/cpu/kernels/*.cc)
 file(GLOB runtime_sources CONFIGURE_DEPENDS ${root}/src/base/*.cc ${root}/src/ops/*.cc ${root}/src/runtime/*.cc
      ${root}/src/backends/*.cc ${root}/src/backends/*/*.cc ${root}/src/api/*.cc)
+list(FILTER runtime_sources EXCLUDE REGEX "/src/backends/opencl/[^/]*$")
 set(lean_flags -fno-exceptions -fno-rtti -fno-threadsafe-statics)
 
 add_library(thimble-runtime OBJECT ${runtime_sources})

@@ -1,6 +1,6 @@
 # What `thimble tailor` builds from. It looks in ../share/thimble from its own folder, so a build tree has links there.
 set(kit_parts kit include src/api src/backends src/base src/ops src/runtime cmake/isa.cmake cmake/runtime.cmake)
-list(APPEND kit_parts bindings/dotnet bindings/swift)
+list(APPEND kit_parts cmake/opencl.cmake bindings/dotnet bindings/swift)
 if(SKBUILD)
   set(kit_destination ${SKBUILD_DATA_DIR}/share/thimble)
 elseif(THIMBLE_INSTALL)
@@ -23,6 +23,9 @@ if(THIMBLE_BUILD_CLI)
     thimble_ship(${PROJECT_SOURCE_DIR}/${part} ${part})
   endforeach()
   thimble_ship(${THIMBLE_HIGHWAY_DIR} highway/hwy)
+  foreach(header IN ITEMS cl.h cl_platform.h cl_version.h)
+    thimble_ship(${THIMBLE_OPENCL_DIR}/${header} opencl/CL/${header})
+  endforeach()
 endif()
 
 if(THIMBLE_BUILD_TESTS)

@@ -10,7 +10,7 @@ else()
   set(declarations posix.h)
 endif()
 foreach(header IN ITEMS dirent.h dlfcn.h errno.h fcntl.h malloc.h math.h pthread.h sched.h stdio.h stdlib.h string.h
-                        sys/auxv.h sys/mman.h sys/sysctl.h time.h unistd.h windows.h bits/types/mbstate_t.h)
+                        sys/auxv.h sys/mman.h sys/stat.h sys/sysctl.h time.h unistd.h windows.h bits/types/mbstate_t.h)
   file(CONFIGURE OUTPUT ${headers}/${header} CONTENT "#include <${declarations}>\n")
 endforeach()
 foreach(header IN ITEMS features.h mm_malloc.h)

@@ -2,7 +2,7 @@
 # Installing what a job needs, and building.
 
 BUILD_PACKAGES=(ca-certificates ccache clang-19 cmake lld-19 llvm-19 make ninja-build pkgconf doctest-dev libcli11-dev
-  libflatbuffers-dev libprotozero-dev libstb-dev nlohmann-json3-dev)
+  libflatbuffers-dev libprotozero-dev libstb-dev nlohmann-json3-dev opencl-c-headers)
 export THIMBLE=build/release/bin/thimble
 
 say() { printf '==> %s\n' "$*"; }

@@ -4,12 +4,15 @@
 #include "iso_c.h"
 
 #define O_RDONLY 0
+#define O_WRONLY 1
 #define SEEK_END 2
 #define PROT_READ 1
 #define MAP_PRIVATE 2
 #define MAP_FAILED (reinterpret_cast<void*>(-1))
 
 #ifdef __APPLE__
+#define O_CREAT 0x200
+#define O_EXCL 0x800
 #define O_NONBLOCK 0x4
 #define O_CLOEXEC 0x1000000
 #define CLOCK_MONOTONIC 6
@@ -17,6 +20,8 @@
 #define RTLD_LOCAL 4
 #define errno (*__error())
 #else
+#define O_CREAT 0x40
+#define O_EXCL 0x80
 #define O_NONBLOCK 0x800
 #define O_CLOEXEC 0x80000
 #define CLOCK_MONOTONIC 1
@@ -71,6 +76,7 @@ const char* dlerror();
 void* dlopen(const char*, int);
 void* dlsym(void*, const char*);
 off_t lseek(int, off_t, int);
+int mkdir(const char*, unsigned);
 void* mmap(void*, size_t, int, int, int, off_t);
 int munmap(void*, size_t);
 int open(const char*, int, ...);
@@ -79,7 +85,10 @@ int posix_memalign(void**, size_t, size_t);
 ssize_t read(int, void*, size_t);
 dirent* readdir(DIR*);
 char* realpath(const char*, char*);
+int rename(const char*, const char*);
 int sched_yield();
+int unlink(const char*);
+ssize_t write(int, const void*, size_t);
 
 int pthread_cond_broadcast(pthread_cond_t*);
 int pthread_cond_destroy(pthread_cond_t*);

@@ -1,27 +1,31 @@
 // The backends that this library holds.
 #include "backends/cpu/cpu.h"
 #include "backends/needs.h"
+#include "backends/opencl/opencl.h"
 #include "backends/reference/reference.h"
 #include "runtime/kernel_table.h"
 #include "runtime/selection.h"
 
 namespace thimble {
 
-#ifdef THIMBLE_HOLDS_ALL
-
 std::span<const Backend* const> builtin_backends() {
-  static constexpr const Backend* kBackends[] = {&kCpuBackend, &kReferenceBackend};
+  static constexpr const Backend* kBackends[] = {
+      &kCpuBackend,
+#ifdef THIMBLE_HOLDS_ALL
+      &kReferenceBackend,
+#endif
+#if !defined(THIMBLE_TAILORED) || defined(THIMBLE_HOLDS_OPENCL)
+      &kOpenClBackend,
+#endif
+  };
   return kBackends;
 }
+
+#ifdef THIMBLE_HOLDS_ALL
 
 Status require_kernels(const Session& /*session*/) { return {}; }
 
 #else
-
-std::span<const Backend* const> builtin_backends() {
-  static constexpr const Backend* kBackends[] = {&kCpuBackend};
-  return kBackends;
-}
 
 Status require_kernels(const Session& session) {
   uint16_t named_types[static_cast<size_t>(Op::kCount)] = {};

@@ -141,6 +141,10 @@ void add_tailor(CLI::App& app) {
   command.add_option("--target", options->targets, "Any of " + joined(tailor::target_names()))
       ->type_name("TARGET")
       ->delimiter(',');
+  command.add_option("--backend", options->backends, "Backends to hold: opencl, and cpu, which is always there")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_option("-o", options->output, "The folder to write")->type_name("DIR")->required();
   command.add_option("--toolchain", options->toolchain, "A CMake toolchain file to build with")->type_name("FILE");
   add_ports(command, *options, false);

@@ -1,10 +1,10 @@
-// Gather.
+#include "ops/gather.h"
+
 #include "ops/checks.h"
 #include "ops/movement.h"
 #include "ops/strided_copy.h"
 
 namespace thimble {
-namespace {
 
 Status settle_gather(const Node& node, int& axis, int& batch_dims) {
   const auto attrs = node.attrs<GatherAttrs>();
@@ -18,8 +18,6 @@ Status settle_gather(const Node& node, int& axis, int& batch_dims) {
                   axis);
   return {};
 }
-
-}  // namespace
 
 Status infer_gather(const Node& node) {
   const Tensor& x = node.input(0);

@@ -1,6 +1,7 @@
 #include "tailor/models.h"
 
 #include "backends/needs.h"
+#include "backends/opencl/opencl.h"
 #include "cli/errors.h"
 #include "cli/loading.h"
 #include "cli/print.h"
@@ -61,18 +62,24 @@ void Selection::add(const Model& model) {
       rules.insert(traits(node.op).name);
       if (need.reference) reference_kernels.insert(traits(node.op).name);
       if (need.tuned != nullptr) tuned_kernels.insert(need.tuned->name);
+      const bool is_offered = has_opencl && frame.facts(node).role == Frame::Role::kStep;
+      if (const char* kernel = is_offered ? opencl_kernel_for(node) : nullptr) opencl_kernels.insert(kernel);
     }
   }
 }
 
 std::string Selection::header(const std::string& flags) const {
-  if (is_everything) return "#define THIMBLE_HOLDS_ALL\n";
+  const std::string backends = has_opencl ? "#define THIMBLE_HOLDS_OPENCL\n" : "";
+  if (is_everything) return backends + "#define THIMBLE_HOLDS_ALL\n";
   std::string parts;
-  for (const auto& [kind, names] :
-       {std::pair("rule", &rules), {"reference", &reference_kernels}, {"cpu", &tuned_kernels}}) {
+  for (const auto& [kind, names] : {std::pair("rule", &rules),
+                                    {"reference", &reference_kernels},
+                                    {"cpu", &tuned_kernels},
+                                    {"opencl", &opencl_kernels}}) {
     for (const std::string& name : *names) parts += cli::text(" \"{}:{}\",", kind, name);
   }
-  return cli::text("#define THIMBLE_HELD_PARTS{}\n#define THIMBLE_TAILOR_FLAGS {}\n", parts, string_literal(flags));
+  return backends +
+         cli::text("#define THIMBLE_HELD_PARTS{}\n#define THIMBLE_TAILOR_FLAGS {}\n", parts, string_literal(flags));
 }
 
 std::string string_literal(std::string_view bytes) {

@@ -26,9 +26,11 @@ struct Selection {
   std::string header(const std::string& flags) const;
 
   bool is_everything = false;
+  bool has_opencl = false;
   std::set<std::string> rules;
   std::set<std::string> reference_kernels;
   std::set<std::string> tuned_kernels;
+  std::set<std::string> opencl_kernels;
 };
 
 // A C string literal that holds any bytes.

@@ -87,6 +87,7 @@ std::string write_size_report(const Target& target, const Selection& selection, 
                 ? "operators: all\n"
                 : listed("operators", selection.rules) + listed("tuned kernels", selection.tuned_kernels) +
                       listed("reference kernels", selection.reference_kernels);
+  if (selection.has_opencl && !selection.is_everything) report += listed("opencl kernels", selection.opencl_kernels);
   update_file(output / target.name / "size.txt", report);
   return headline;
 }

@@ -1,5 +1,7 @@
 #include "tailor/tailor.h"
 
+#include "backends/cpu/cpu.h"
+#include "backends/opencl/opencl.h"
 #include "cli/errors.h"
 #include "cli/platform.h"
 #include "cli/print.h"
@@ -33,10 +35,17 @@ bool is_fit_name(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, is_fit) && name != "include" && name != "models" && name != "cmake";
 }
 
+bool names(const std::string& name, const Backend& backend) { return name == backend.name || name == backend.alias; }
+
+bool wants_opencl(const Options& options) {
+  return std::ranges::any_of(options.backends, [](const std::string& name) { return names(name, kOpenClBackend); });
+}
+
 GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
                         std::span<const CompiledModel> models) {
   std::string flags = "--target " + target.name;
   for (const auto& [is_given, flag] : {std::pair(!options.toolchain.empty(), " --toolchain FILE"),
+                                       {selection.has_opencl, " --backend opencl"},
                                        {options.fp16, " --fp16"},
                                        {options.embed, " --embed"},
                                        {options.app_container, " --app-container"},
@@ -44,7 +53,8 @@ GeneratedFiles generate(const Options& options, const Target& target, const Sele
     if (is_given) flags += flag;
   }
   GeneratedFiles files = {{"tailored_selection.h", selection.header(flags)},
-                          {"settings.cmake", cli::text("set(app_container {})\n", options.app_container)}};
+                          {"settings.cmake", cli::text("set(app_container {})\nset(has_opencl {})\n",
+                                                       options.app_container, selection.has_opencl)}};
   std::string& list = files["embedded_models.def"];
   for (size_t index = 0; options.embed && index < models.size(); ++index) {
     const CompiledModel& model = models[index];
@@ -81,6 +91,14 @@ std::string wrong_usage(const Options& options) {
       return "a toolchain file builds for one target, or for several Android ABIs";
     }
   }
+  for (const std::string& name : options.backends) {
+    if (!names(name, kOpenClBackend) && !names(name, kCpuBackend)) {
+      return cli::text("a tailored library cannot hold backend \"{}\"; there are opencl and cpu", name);
+    }
+  }
+  if (wants_opencl(options) && std::ranges::count(targets, Platform::kIos, &Target::platform) != 0) {
+    return "iOS has no OpenCL, so tailor for it without --backend opencl";
+  }
   if (options.app_container && std::ranges::count(targets, Platform::kWindows, &Target::platform) == 0) {
     return "--app-container needs a Windows target";
   }
@@ -99,6 +117,7 @@ void run(const Options& options) {
   const std::vector<CompiledModel> models = compile_models(options);
   Selection selection;
   selection.is_everything = options.all_ops;
+  selection.has_opencl = wants_opencl(options);
   for (const CompiledModel& compiled : models) selection.add(*compiled.model);
   if (options.fp16) selection.tuned_kernels.insert("conv_f16");
 

@@ -8,11 +8,12 @@ namespace thimble::tailor {
 
 // Paths are UTF-8.
 struct Options {
-  std::vector<std::string> models;   // in any format; may be none with all_ops
-  std::vector<std::string> targets;  // of target_names(), or with a toolchain any name; none for the host
-  std::string output;                // the folder to write
-  std::string toolchain;             // a CMake toolchain file, to use instead of clang
-  std::vector<std::string> samples;  // [NAME=]FILE, to record in place of a made-up input
+  std::vector<std::string> models;    // in any format; may be none with all_ops
+  std::vector<std::string> targets;   // of target_names(), or with a toolchain any name; none for the host
+  std::vector<std::string> backends;  // to hold besides cpu
+  std::string output;                 // the folder to write
+  std::string toolchain;              // a CMake toolchain file, to use instead of clang
+  std::vector<std::string> samples;   // [NAME=]FILE, to record in place of a made-up input
   // As for compiling, and the same for each model.
   std::string signature;
   std::vector<std::string> inputs;

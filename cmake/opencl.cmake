@@ -1,0 +1,22 @@
+# The opencl backend, added to THIMBLE_RUNTIME_OBJECTS. Its kernels go in as text, without comments or indentation.
+set(opencl_folder ${root}/src/backends/opencl)
+file(GLOB opencl_kernels CONFIGURE_DEPENDS ${opencl_folder}/kernels/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${opencl_kernels})
+set(opencl_texts "")
+foreach(path IN LISTS opencl_kernels)
+  cmake_path(GET path STEM name)
+  file(READ ${path} text)
+  string(REGEX REPLACE " *//[^\n]*" "" text "${text}")
+  string(REGEX REPLACE "\n[\n ]+" "\n" text "${text}")
+  string(REGEX REPLACE "  +" " " text "${text}")
+  string(APPEND opencl_texts "inline constexpr char ${name}[] = R\"kernel(${text})kernel\";\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/opencl/opencl_texts.h @ONLY
+     CONTENT "#pragma once\nnamespace thimble::opencl::text {\n@opencl_texts@}\n")
+
+file(GLOB opencl_sources CONFIGURE_DEPENDS ${opencl_folder}/*.cc)
+add_library(thimble-opencl-backend OBJECT ${opencl_sources})
+target_include_directories(thimble-opencl-backend PRIVATE ${PROJECT_BINARY_DIR}/opencl)
+target_link_libraries(thimble-opencl-backend PRIVATE thimble-internal thimble-opencl)
+target_compile_options(thimble-opencl-backend PRIVATE ${lean_flags})
+list(APPEND THIMBLE_RUNTIME_OBJECTS $<TARGET_OBJECTS:thimble-opencl-backend>)
