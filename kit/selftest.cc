@@ -49,11 +49,19 @@ Status open_model(const Text& path, const char* name, ModelHandle& model) {
   return {};
 }
 
-Status start_session(const ModelHandle& model, const char* isa, int threads, SessionHandle& session) {
+struct Way {
+  const char* backends = nullptr;
+  const char* isa = nullptr;
+  int threads = 1;
+};
+
+Status start_session(const ModelHandle& model, const Way& way, SessionHandle& session) {
   thimble_session_options options = {};
   options.struct_size = sizeof(options);
-  options.threads = threads;
-  options.max_isa = isa;
+  options.backends = way.backends;
+  options.threads = way.threads;
+  options.max_isa = way.isa;
+  options.cache_dir = "";  // none, so that a run leaves nothing behind
   thimble_session* created = nullptr;
   THIMBLE_TRY(adopt(thimble_session_create(model.get(), &options, &created)));
   session.reset(created);
@@ -122,9 +130,9 @@ Status compare(const thimble_tensor& actual, const thimble_tensor& expected, boo
   return {};
 }
 
-Status replay(const ModelHandle& model, std::span<const thimble_tensor> tensors, const char* isa, int threads) {
+Status replay(const ModelHandle& model, std::span<const thimble_tensor> tensors, const Way& way) {
   SessionHandle session;
-  THIMBLE_TRY(start_session(model, isa, threads, session));
+  THIMBLE_TRY(start_session(model, way, session));
   if (tensors.empty()) return {};
   const size_t inputs = thimble_model_input_count(model.get());
   THIMBLE_REQUIRE(tensors.size() == inputs + thimble_model_output_count(model.get()), "another model was recorded");
@@ -143,7 +151,7 @@ Status replay(const ModelHandle& model, std::span<const thimble_tensor> tensors,
   return {};
 }
 
-Status test_model(const Text& folder, const Text& name, std::span<const thimble_tensor> tensors) {
+Status test_model(const Text& folder, const Text& name, std::span<const thimble_tensor> tensors, bool has_opencl) {
   Text path;
   path.format("{}models/{}.thimble", {folder, name});
   ModelHandle model;
@@ -154,12 +162,24 @@ Status test_model(const Text& folder, const Text& name, std::span<const thimble_
   for (uint8_t level = 0; level <= static_cast<uint8_t>(best); ++level) {
     if (!has_isa(static_cast<Isa>(level))) continue;
     const char* isa = isa_name(static_cast<Isa>(level));
-    THIMBLE_TRY(replay(model, tensors, isa, 1).within("{}", isa));
+    THIMBLE_TRY(replay(model, tensors, {.isa = isa}).within("{}", isa));
     passed.format(level == 0 ? "{}" : ", {}", {isa});
   }
-  THIMBLE_TRY(replay(model, tensors, nullptr, 2).within("2 threads"));
+  THIMBLE_TRY(replay(model, tensors, {.threads = 2}).within("2 threads"));
+  if (has_opencl) {
+    THIMBLE_TRY(replay(model, tensors, {.backends = "opencl,cpu"}).within("opencl"));
+    passed.append(", opencl");
+  }
   say(tensors.empty() ? "{}: opened but not run, as no inputs were recorded" : "{}: passed ({})", {name, passed});
   return {};
+}
+
+// The recording has no nodes to refuse, so this fails only if the library lacks the backend, or the machine a device.
+bool can_use_opencl(const ModelHandle& recording) {
+  SessionHandle session;
+  const Status status = start_session(recording, {.backends = "opencl"}, session);
+  if (status.code() == THIMBLE_UNSUPPORTED) say("not tested: {}", {status.message()});
+  return status.ok();
 }
 
 Status test_models(const Text& folder) {
@@ -168,7 +188,7 @@ Status test_models(const Text& folder) {
   ModelHandle recording;
   SessionHandle session;
   THIMBLE_TRY(open_model(path, nullptr, recording));
-  THIMBLE_TRY(start_session(recording, nullptr, 1, session));
+  THIMBLE_TRY(start_session(recording, {}, session));
   THIMBLE_TRY(adopt(thimble_session_run(session.get())));
   Array<thimble_tensor> tensors;
   THIMBLE_TRY(tensors.create(thimble_model_output_count(recording.get())));
@@ -179,13 +199,14 @@ Status test_models(const Text& folder) {
   THIMBLE_REQUIRE(tensors.size() >= 2 && tensors[0].type == THIMBLE_STRING && tensors[1].type == THIMBLE_INT32 &&
                       tensors[0].bytes / sizeof(String) == tensors[1].bytes / sizeof(int32_t),
                   "{} is not a recording", path);
+  const bool has_opencl = can_use_opencl(recording);
   std::span<const thimble_tensor> rest = tensors.span().subspan(2);
   for (size_t index = 0; index < tensors[1].bytes / sizeof(int32_t); ++index) {
     const uint32_t count = static_cast<const uint32_t*>(tensors[1].data)[index];
     THIMBLE_REQUIRE(count <= rest.size(), "{} is damaged", path);
     Text name;
     name.append(string_at(tensors[0], index));
-    THIMBLE_TRY(test_model(folder, name, rest.first(count)).within("{}", name));
+    THIMBLE_TRY(test_model(folder, name, rest.first(count), has_opencl).within("{}", name));
     rest = rest.subspan(count);
   }
   return {};

@@ -50,3 +50,7 @@ if(MINGW)
   # Unoptimized, the importers need more than the default stack to reach their limits on nesting.
   target_link_options(thimble-tests PRIVATE LINKER:--stack,8388608)
 endif()
+
+# They need an OpenCL driver, so they are for ./dev test opencl.
+add_executable(thimble-opencl-tests EXCLUDE_FROM_ALL unit/main.cc opencl/backend_test.cc)
+target_link_libraries(thimble-opencl-tests PRIVATE thimble-test-support)

@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # The test suites. Adding one is a function suite_NAME and its name in SUITES.
 
-SUITES=(models frameworks cross python dotnet gcc sanitize)
+SUITES=(models frameworks cross opencl python dotnet gcc sanitize)
 CHECK_MODELS=../shared/check-models
 source tools/bindings.sh
+source tools/opencl.sh
 
 build_and_test() {
   build "$1"

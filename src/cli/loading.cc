@@ -11,7 +11,9 @@ namespace thimble::cli {
 namespace {
 
 void log_warning(void* /*user*/, thimble_log_level level, const char* message) {
-  if (level >= THIMBLE_LOG_WARNING) note(text("thimble: {}", message));
+  const char* asked = os::environment("THIMBLE_LOG");
+  const bool wants_info = asked != nullptr && std::string_view(asked) == "info";
+  if (level >= (wants_info ? THIMBLE_LOG_INFO : THIMBLE_LOG_WARNING)) note(text("thimble: {}", message));
 }
 
 const char* or_null(const std::string& word) { return word.empty() ? nullptr : word.c_str(); }
