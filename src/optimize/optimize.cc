@@ -8,7 +8,8 @@ void optimize(Module& module) {
   for (uint32_t index = 0; index < module.graphs.size(); ++index) {
     remove_dead_nodes(module.graphs[index]);
     Rewriter rewriter(module, index);
-    for (const Rewriter::Rule rule : {drop_identity, cancel_views, unflatten_transpose}) rewriter.apply(rule);
+    for (const Rewriter::Rule rule : {drop_identity, cancel_views, unflatten_transpose, find_group_norm})
+      rewriter.apply(rule);
     rewriter.apply_wide(sink_transpose);
     merge_repeats(rewriter);
     for (const Rewriter::Rule rule : {find_activation, find_norm, find_log_softmax, find_attention, absorb_transposes,

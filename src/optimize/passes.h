@@ -27,6 +27,7 @@ Value fuse_quantization(Rewriter& rewriter, const GraphNode& node);
 Value mix_pooled_branch(Rewriter& rewriter, const GraphNode& node);
 Value find_activation(Rewriter& rewriter, const GraphNode& node);
 Value find_norm(Rewriter& rewriter, const GraphNode& node);
+Value find_group_norm(Rewriter& rewriter, const GraphNode& node);
 Value find_log_softmax(Rewriter& rewriter, const GraphNode& node);
 Value find_attention(Rewriter& rewriter, const GraphNode& node);
 

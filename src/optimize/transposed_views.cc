@@ -2,13 +2,11 @@
 #include "graph/known_elements.h"
 #include "ops/movement.h"
 #include "optimize/passes.h"
+#include "optimize/sizes.h"
 #include "optimize/transposed.h"
 
 namespace thimble {
 namespace {
-
-// Stands for the one dimension that is unknown: a prime that divides no other.
-constexpr int64_t kOpenSize = 4294967311;
 
 // Adjacent axes of a Reshape's input that hold the same elements as adjacent axes of its output. None is of size 1.
 struct Group {
@@ -32,86 +30,74 @@ Dims complete_order(int rank, Dims order) {
   return order;
 }
 
-// Gives an unknown dimension of each shape a size that makes their products equal, if one can be found.
-bool close_dims(Dims& input, Dims& output) {
-  const auto known_product = [](Dims dims) {
-    std::erase(dims, kUnknownDim);
-    return Shape(dims).is_valid() ? Shape(dims).elements() : 0;
-  };
-  const int64_t open = std::ranges::count(input, kUnknownDim);
-  const int64_t from = known_product(input);
-  const int64_t to = known_product(output);
-  if (open > 1 || std::ranges::count(output, kUnknownDim) != open || from == 0 || to == 0 || from % to != 0 ||
-      from >= kMaxElements / 2 || (open == 0 && from != to)) {
-    return false;
+// The axes of a shape that are not of size 1, and are in no group yet.
+struct Ungrouped {
+  explicit Ungrouped(std::vector<Size> all) : sizes(std::move(all)), axes(iota(0, std::ssize(sizes))) {
+    std::erase_if(axes, [&](int64_t axis) { return sizes[axis].number == 1; });
   }
-  std::ranges::replace(input, kUnknownDim, kOpenSize);
-  std::ranges::replace(output, kUnknownDim, kOpenSize * (from / to));
-  return true;
+
+  const Size& size(size_t place) const { return sizes[axes[place]]; }
+  Dims take(size_t count) {
+    Dims taken(axes.begin(), axes.begin() + static_cast<ptrdiff_t>(count));
+    axes.erase(axes.begin(), axes.begin() + static_cast<ptrdiff_t>(count));
+    std::ranges::sort(taken);
+    return taken;
+  }
+
+  std::vector<Size> sizes;
+  Dims axes;
+};
+
+// The fewest first axes of each that must hold as many elements: one dimension and its copy, or some known ones.
+std::optional<Group> take_group(Ungrouped& input, Ungrouped& output) {
+  if (input.axes.empty() || output.axes.empty()) return std::nullopt;
+  if (input.size(0) == output.size(0)) return Group{input.take(1), output.take(1)};
+  size_t in = 1;
+  size_t out = 1;
+  for (int64_t taken = input.size(0).number, given = output.size(0).number;
+       std::min(taken, given) > 0 && std::max(taken, given) <= kMaxElements;) {
+    if (taken == given) return Group{input.take(in), output.take(out)};
+    if (taken < given ? in == input.axes.size() : out == output.axes.size()) break;
+    taken < given ? taken *= input.size(in++).number : given *= output.size(out++).number;
+  }
+  return std::nullopt;
 }
 
-// The earliest tensor and axis that a dimension is a copy of, through transposes and reshapes.
-std::pair<Value, int> origin(const Rewriter& rewriter, Value value, int axis) {
-  constexpr int kMostSteps = 8;
-  for (int step = 0; step < kMostSteps; ++step) {
-    const GraphNode* node = rewriter.graph().producer(value);
-    if (const std::optional<Transposed> transposed = Transposed::of(rewriter, value);
-        transposed && axis < transposed->rank()) {
-      value = transposed->source;
-      axis = static_cast<int>(transposed->permutation[axis]);
-      continue;
-    }
-    const bool is_reshape =
-        node != nullptr && node->op == Op::kReshape && node->attrs<ReshapeAttrs>().zero_keeps_dim == 0;
-    const Elements asked = is_reshape ? known_elements(rewriter.graph(), node->inputs[1]) : std::nullopt;
-    if (!asked || axis >= std::ssize(*asked) || (*asked)[axis].tensor == Value::kAbsent) break;
-    value = (*asked)[axis].tensor;
-    axis = (*asked)[axis].axis;
-  }
-  return {value, axis};
-}
-
-// Like close_dims, for a Reshape that copies each unknown dimension and only regroups the known ones between them.
-bool close_copied_dims(const Rewriter& rewriter, const GraphNode& node, Dims& input, Dims& output) {
-  const Elements asked = known_elements(rewriter.graph(), node.inputs[1]);
-  if (!asked || asked->size() != output.size() || node.attrs<ReshapeAttrs>().zero_keeps_dim != 0) return false;
-  Dims from = input;
-  Dims to = output;
-  for (int in = 0, out = 0;; ++in, ++out) {
-    Shape taken;
-    Shape given;
-    while (in < std::ssize(from) && from[in] != kUnknownDim) taken.push_back(from[in++]);
-    while (out < std::ssize(to) && to[out] != kUnknownDim) given.push_back(to[out++]);
-    if (!taken.is_valid() || !given.is_valid() || taken.elements() != given.elements()) return false;
-    if (in == std::ssize(from) || out == std::ssize(to)) break;
-    const Element& element = (*asked)[out];
-    if (element.tensor == Value::kAbsent ||
-        origin(rewriter, element.tensor, element.axis) != origin(rewriter, node.inputs[0], in)) {
-      return false;
-    }
-    from[in] = to[out] = 2;
-  }
-  if (!Shape(from).is_valid() || !Shape(to).is_valid() || Shape(from).elements() == 0) return false;
-  input = from;
-  output = to;
-  return true;
-}
-
-std::vector<Group> find_groups(const Dims& input, const Dims& output, const Dims& permutation) {
+// From each end for as long as they match. What is left between must then match too.
+std::vector<Group> find_groups(Ungrouped input, Ungrouped output, const Dims& permutation) {
   std::vector<Group> groups;
-  int64_t taken = 1;
-  int64_t given = 1;
-  for (int64_t in = 0, out = 0; in < std::ssize(input); ++in) {
-    if (input[in] == 1) continue;
-    if (taken == given) groups.emplace_back();
-    groups.back().source_axes.push_back(permutation[in]);
-    taken *= input[in];
-    for (; given < taken; given *= output[out++]) {
-      if (output[out] != 1) groups.back().output_axes.push_back(out);
-    }
+  for (int end = 0; end < 2; ++end) {
+    while (std::optional<Group> group = take_group(input, output)) groups.push_back(*group);
+    std::ranges::reverse(input.axes);
+    std::ranges::reverse(output.axes);
+  }
+  groups.push_back({input.axes, output.axes});
+  std::erase_if(groups, [](const Group& group) { return group.source_axes.empty(); });
+  for (Group& group : groups) {
+    for (int64_t& axis : group.source_axes) axis = permutation[axis];
   }
   std::ranges::sort(groups, {}, &Group::place);
   return groups;
+}
+
+// The output's shape in another order, for a Reshape in which 0 is only a number. Absent if that cannot be told.
+Value reordered_shape(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed, const Dims& order) {
+  const std::vector<Size> input = sizes_of(rewriter, node.inputs[0]);
+  const std::vector<Size> output = output_sizes(rewriter, node);
+  Dims dims;
+  for (const int64_t axis : order) dims.push_back(output[axis].number);
+  if (std::ranges::count(dims, kUnknownDim) + std::ranges::count(dims, 0) <= 1) return rewriter.ints(dims);
+  if (node.attrs<ReshapeAttrs>().zero_keeps_dim == 0) return rewriter.gather(node.inputs[1], rewriter.ints(order));
+  Values parts;
+  int left_open = 0;
+  for (const int64_t axis : order) {
+    const auto copied = static_cast<size_t>(std::ranges::find(input, output[axis]) - input.begin());
+    const bool is_copy = copied < input.size();
+    left_open += !is_copy && output[axis].number < 0 ? 1 : 0;
+    parts.push_back(is_copy ? rewriter.dim(transposed.source, static_cast<int>(transposed.permutation[copied]))
+                            : rewriter.ints({output[axis].number}));
+  }
+  return left_open <= 1 ? rewriter.concat(parts, 0) : Value::kAbsent;
 }
 
 Value sink_below_reshape(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {
@@ -119,26 +105,22 @@ Value sink_below_reshape(Rewriter& rewriter, const GraphNode& node, const Transp
     return rewriter.reshape(transposed.source, node.inputs[1]);
   }
   if (!rewriter.has_rank(node.inputs[0]) || !rewriter.has_rank(node.outputs[0])) return Value::kAbsent;
-  const Dims& asked = *rewriter.info(node.outputs[0]).dims;
-  Dims input = *rewriter.info(node.inputs[0]).dims;
-  Dims output = asked;
-  if (std::ssize(input) != transposed.rank()) return Value::kAbsent;
-  const bool is_closed = close_dims(input, output);
-  if (!is_closed && !close_copied_dims(rewriter, node, input, output)) return Value::kAbsent;
+  if (rewriter.rank(node.inputs[0]) != transposed.rank()) return Value::kAbsent;
+  const Ungrouped input(sizes_of(rewriter, node.inputs[0]));
+  const Ungrouped output(output_sizes(rewriter, node));
   Dims source_order;
   Dims order;
   for (const Group& group : find_groups(input, output, transposed.permutation)) {
     source_order.insert(source_order.end(), group.source_axes.begin(), group.source_axes.end());
     order.insert(order.end(), group.output_axes.begin(), group.output_axes.end());
   }
-  order = complete_order(static_cast<int>(asked.size()), order);
+  order = complete_order(rewriter.rank(node.outputs[0]), order);
   // A shuffle of channels or pixels must move data, but it can do so without leaving the channels-last layout.
   const bool is_shuffle = transposed.rank() > 4 && order == channels_last_permutation(4);
   if (!std::ranges::is_sorted(source_order) && !is_shuffle) return Value::kAbsent;
-  Dims dims;
-  for (const int64_t axis : order) dims.push_back(asked[axis]);
+  const Value shape = reordered_shape(rewriter, node, transposed, order);
+  if (shape == Value::kAbsent) return Value::kAbsent;
   const Value source = permuted(rewriter, transposed.source, complete_order(transposed.rank(), source_order));
-  const Value shape = is_closed ? rewriter.ints(dims) : rewriter.gather(node.inputs[1], rewriter.ints(order));
   return permuted(rewriter, rewriter.reshape(source, shape), inverse_order(order));
 }
 
@@ -159,15 +141,6 @@ Value sink_below_unsqueeze(Rewriter& rewriter, const GraphNode& node, const Tran
   return permuted(rewriter, rewriter.unsqueeze(transposed.source, added), inverse_order(order));
 }
 
-// Whether a Reshape's output has, on an axis, the size that x has on another. Both count from the end.
-bool copies_dim(const Rewriter& rewriter, const GraphNode& reshape, int axis, Value x, int source_axis) {
-  const int64_t size = rewriter.static_dim(x, source_axis);
-  if (size >= 0) return rewriter.static_dim(reshape.outputs[0], axis) == size;
-  const Elements asked = known_elements(rewriter.graph(), reshape.inputs[1]);
-  if (!asked || std::ssize(*asked) < -axis) return false;
-  return asked->end()[axis].tensor == x && asked->end()[axis].axis == rewriter.rank(x) + source_axis;
-}
-
 }  // namespace
 
 // PyTorch's ONNX exporter swaps the last two axes of attention's keys with the others flattened.
@@ -178,14 +151,14 @@ Value unflatten_transpose(Rewriter& rewriter, const GraphNode& node) {
   if (!flatten || swap->permutation != Dims{0, 2, 1}) return Value::kAbsent;
   const Value x = flatten->inputs[0];
   if (!rewriter.has_rank(x) || rewriter.rank(x) < 3 || !rewriter.has_rank(swap->source) ||
-      !copies_dim(rewriter, *flatten, -2, x, -2) || !copies_dim(rewriter, *flatten, -1, x, -1)) {
+      !rewriter.has_rank(node.outputs[0])) {
     return Value::kAbsent;
   }
-  bool is_same = rewriter.has_rank(node.outputs[0]) && rewriter.rank(node.outputs[0]) == rewriter.rank(x);
-  for (int axis = -rewriter.rank(x); is_same && axis < 0; ++axis) {
-    is_same = copies_dim(rewriter, node, axis, x, axis < -2 ? axis : -3 - axis);
-  }
-  return is_same ? rewriter.transpose(x, swapping_permutation(rewriter.rank(x), -2)) : Value::kAbsent;
+  std::vector<Size> sizes = sizes_of(rewriter, x);
+  if (!std::equal(sizes.end() - 2, sizes.end(), sizes_of(rewriter, swap->source).begin() + 1)) return Value::kAbsent;
+  std::swap(sizes.end()[-1], sizes.end()[-2]);
+  return sizes == output_sizes(rewriter, node) ? rewriter.transpose(x, swapping_permutation(rewriter.rank(x), -2))
+                                               : Value::kAbsent;
 }
 
 Value sink_below_view(Rewriter& rewriter, const GraphNode& node, const Transposed& transposed) {

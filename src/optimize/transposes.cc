@@ -20,6 +20,7 @@ class Move {
   Values make() {
     switch (node_.op) {
       case Op::kShape:
+        if (may_join_attention()) return {};
         return {rewriter_.gather(rewriter_.emit_again(node_)[0], rewriter_.ints(transposed_.permutation))};
       case Op::kFullyConnected:
         return keeps_last_axis() ? finish() : Values();
@@ -49,6 +50,13 @@ class Move {
   }
 
  private:
+  // Attention can write its heads in this order, but only if nothing else reads its output.
+  bool may_join_attention() const {
+    const GraphNode* maker = rewriter_.graph().producer(transposed_.source);
+    return maker != nullptr && (maker->op == Op::kMatMul || maker->op == Op::kAttention) &&
+           transposed_.permutation == Dims{0, 2, 1, 3};
+  }
+
   bool keeps_last_axis() const {
     return transposed_.rank() > 0 && transposed_.permutation.back() == transposed_.rank() - 1;
   }

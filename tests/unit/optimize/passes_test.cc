@@ -4,6 +4,8 @@
 #include "import/common/expression.h"
 #include "ops/conv.h"
 #include "ops/matmul.h"
+#include "ops/movement.h"
+#include "ops/normalize.h"
 #include "ops/pool.h"
 #include "ops/resize.h"
 #include "optimize/optimize.h"
@@ -134,7 +136,7 @@ TEST_CASE("channels stay last through slices, joins, shuffles and reductions") {
 }
 
 TEST_CASE("channels stay last through a shuffle of open dimensions") {
-  const std::string shuffle = "Shape Gather Gather Gather Gather Concat Gather Reshape Concat Transpose Gather Reshape";
+  const std::string shuffle = "Shape Gather Gather Gather Gather Concat Gather Reshape Concat Gather Transpose Reshape";
   check_optimized("Transpose Conv " + shuffle + " Conv Transpose", [](Builder& builder, const Values& inputs) {
     const Value x = channels_first_conv(builder, inputs[0]);
     const auto regroup = [&](Value value, const Dims& channels) {
@@ -142,6 +144,24 @@ TEST_CASE("channels stay last through a shuffle of open dimensions") {
           value, builder.concat({builder.dim(x, 0), builder.ints(channels), builder.dim(x, 2), builder.dim(x, 3)}, 0));
     };
     return Values{channels_first_conv(builder, regroup(builder.transpose(regroup(x, {2, 2}), {0, 2, 1, 3, 4}), {4}))};
+  });
+}
+
+TEST_CASE("an image of open size becomes a sequence without moving") {
+  check_optimized("Transpose Conv Shape Gather Concat Reshape", [](Builder& builder, const Values& inputs) {
+    const Value x = channels_first_conv(builder, inputs[0]);
+    const Value flat = builder.emit(Op::kReshape, ReshapeAttrs{.zero_keeps_dim = 1}, {x, builder.ints({0, 0, -1})});
+    return Values{builder.transpose(flat, {0, 2, 1})};
+  });
+}
+
+TEST_CASE("an instance norm of an image's groups is a group norm") {
+  check_optimized("Transpose Conv Normalize Conv Transpose", [](Builder& builder, const Values& inputs) {
+    const Value x = channels_first_conv(builder, inputs[0]);
+    const Value groups = builder.emit(Op::kReshape, ReshapeAttrs{.zero_keeps_dim = 1}, {x, builder.ints({0, 2, -1})});
+    const Value norm =
+        builder.emit(Op::kNormalize, NormalizeAttrs{.groups = 2}, {builder.transpose(groups, {0, 2, 1})});
+    return Values{channels_first_conv(builder, builder.reshape(builder.transpose(norm, {0, 2, 1}), builder.shape(x)))};
   });
 }
 
