@@ -36,6 +36,7 @@ target_link_libraries(thimble-compiler PRIVATE thimble-internal thimble-flatbuff
 include(cmake/libraries.cmake)
 include(cmake/plugins.cmake)
 include(cmake/tailor.cmake OPTIONAL)
+add_subdirectory(bindings/java)
 
 if(THIMBLE_BUILD_CLI)
   add_subdirectory(src/cli)

@@ -1,6 +1,7 @@
 # What `thimble tailor` builds from. It looks in ../share/thimble from its own folder, so a build tree has links there.
 set(kit_parts kit include src/api src/backends src/base src/ops src/runtime cmake/isa.cmake cmake/runtime.cmake)
 list(APPEND kit_parts cmake/opencl.cmake bindings/dotnet bindings/swift)
+list(APPEND kit_parts bindings/java/jni bindings/java/android bindings/java/core/src/main/java)
 if(SKBUILD)
   set(kit_destination ${SKBUILD_DATA_DIR}/share/thimble)
 elseif(THIMBLE_INSTALL)

@@ -61,6 +61,14 @@ target_compile_options(thimble-embedded PRIVATE -fno-lto -Wa,-Igenerated)
 set(objects ${THIMBLE_RUNTIME_OBJECTS} $<TARGET_OBJECTS:thimble-embedded>)
 add_library(thimble SHARED ${objects})
 target_link_libraries(thimble PRIVATE thimble-system)
+if(jni)
+  add_library(thimble-jni OBJECT ../bindings/java/jni/native.cc)
+  target_include_directories(thimble-jni PRIVATE . ../include/thimble)
+  target_compile_definitions(thimble-jni PRIVATE THIMBLE_EXPORTS THIMBLE_TAILORED)
+  target_compile_options(thimble-jni PRIVATE ${lean_flags} ${smallest})
+  target_link_libraries(thimble-jni PRIVATE thimble-internal)
+  target_link_libraries(thimble PRIVATE thimble-jni)
+endif()
 
 # It has its own copy of src/base, and reaches the library through the C ABI alone.
 add_executable(thimble-selftest selftest.cc ${start_sources}

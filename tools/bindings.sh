@@ -1,7 +1,20 @@
 # shellcheck shell=bash
-# Installing what the Python, .NET and Swift packages need, and their suites.
+# Installing what the Python, Java, .NET and Swift packages need, and their suites.
 
 export THIMBLE_DOTNET_DIR=$PWD/build/dotnet
+
+need_java() {
+  command -v javac >/dev/null || need_packages default-jdk-headless
+  command -v mvn >/dev/null || need_packages maven
+}
+
+# Arguments: a folder, and then an AAR relative to it, if there is one, and any flags for Maven.
+publish_to_maven() {
+  need_java
+  need_packages libc++-19-dev
+  build release thimble-cli thimble-jni
+  (cd "$1" && "$OLDPWD/bindings/java/publish" "$OLDPWD/build/release" "${@:2}")
+}
 
 # Puts the SDK on the PATH, with all that would call out switched off.
 need_dotnet() {
@@ -45,6 +58,21 @@ test_binding() {
 suite_python() {
   need_packages git python3-dev python3-venv
   test_binding python
+}
+
+suite_java() {
+  need_java
+  test_binding java thimble-jni
+}
+
+# Not among SUITES: it adds one test, and a JDK of 300 MB.
+suite_java_windows() {
+  local prefix=$PWD/build/java-windows
+  local -x THIMBLE_WINDOWS_JDK=$prefix/Library/lib/jvm
+  need_wine
+  [[ -d $THIMBLE_WINDOWS_JDK ]] ||
+    micromamba create --yes --quiet --no-deps --platform win-64 --prefix "$prefix" --channel conda-forge openjdk=17
+  suite_java
 }
 
 suite_dotnet() {

@@ -30,12 +30,12 @@ lint() {
   done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
   ((${#files[@]})) || fail "none of the project's files is among those named"
 
-  check_files '\.(c|cc|h|hpp)$' clang-format-19 --dry-run --Werror
+  check_files '\.(c|cc|h|hpp|java)$' clang-format-19 --dry-run --Werror
   check_files '^src/.*\.(c|cc|h|def)$' $bin/python tools/check_includes.py
   check_files '\.pyi?$' $bin/ruff format --check --quiet
   check_files '\.pyi?$' $bin/ruff check --quiet
   check_files '^(bench|bindings|examples|tools)/.*\.pyi?$' $bin/mypy
-  check_files '\.sh$|^(dev|\.ci/run|tests/[a-z]+/run|bench/calls/[a-z]+)$' shellcheck --external-sources
+  check_files '\.sh$|^(dev|\.ci/run|tests/[a-z]+/run|bench/calls/[a-z]+|bindings/java/publish)$' shellcheck --external-sources
   check_files '\.(c|cc|h|hpp)$' $bin/python tools/tidy.py build/release
   check_files '^bindings/python/.*\.(cc|h)$' tidy_python_module
   return $failed

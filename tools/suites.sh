@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The test suites. Adding one is a function suite_NAME and its name in SUITES.
 
-SUITES=(models frameworks cross opencl python dotnet gcc sanitize)
+SUITES=(models frameworks cross opencl python java dotnet gcc sanitize)
 CHECK_MODELS=../shared/check-models
 source tools/bindings.sh
 source tools/opencl.sh

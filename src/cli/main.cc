@@ -154,6 +154,8 @@ void add_tailor(CLI::App& app) {
   command.add_flag("--fp16", options->fp16, "Keep the kernels that compute in 16-bit floats when asked to");
   command.add_flag("--embed", options->embed, "Put the models inside the library");
   command.add_flag("--check", options->check, "Run the self-test wherever that is possible");
+  command.add_flag("--jni", options->jni, "Let Java load the desktop libraries too");
+  command.add_flag("--djl", options->djl, "Keep the DJL engine's array operations; implies --jni");
   command.add_flag("--app-container", options->app_container, "Mark Windows libraries for UWP");
   command.add_flag("--nuget", options->nuget, "Also write a NuGet package, for .NET");
   command.callback([options] {

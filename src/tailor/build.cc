@@ -22,7 +22,7 @@ Command cmake_settings(const Tools& tools, const Target& target, const std::stri
   if (!tools.toolchain.empty()) {
     set("CMAKE_TOOLCHAIN_FILE", tools.toolchain);
     if (target.platform == Platform::kAndroid) {
-      set("ANDROID_ABI", target.name.substr(target.name.find('-') + 1));
+      set("ANDROID_ABI", target.android_abi());
       set("ANDROID_PLATFORM", "26");
     }
     return settings;

@@ -66,7 +66,7 @@ std::string check_with_adb(const Target& target, const fs::path& output) {
   // Notices about adb's server come first.
   const std::string answer = asked.output.substr(asked.output.rfind('\n') + 1);
   if (!asked.succeeded) return only_built("adb reaches no device (" + answer + ")" + advice);
-  const std::string abi = target.name.substr(target.name.find('-') + 1);
+  const std::string abi = target.android_abi();
   if (("," + answer + ",").find("," + abi + ",") == std::string::npos) return only_built("the device runs " + answer);
 
   const std::string remote = cli::text("/data/local/tmp/thimble-selftest-{}", std::random_device()());

@@ -2,15 +2,11 @@
 
 #include <unistd.h>
 
-#include <set>
-
 #include "cli/errors.h"
 #include "cli/platform.h"
 
 namespace thimble::tailor {
-namespace {
 
-// Relative to the folder.
 std::set<fs::path> files_in(const fs::path& folder) {
   std::set<fs::path> files;
   for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
@@ -18,8 +14,6 @@ std::set<fs::path> files_in(const fs::path& folder) {
   }
   return files;
 }
-
-}  // namespace
 
 void update_file(const fs::path& path, std::string_view bytes) {
   if (fs::exists(path) && fs::file_size(path) == bytes.size() && cli::read_file(path.string()) == bytes) return;

@@ -1,12 +1,15 @@
 // Writing folders so that a failure or an interruption loses nothing.
 #pragma once
 
+#include <set>
 #include <string_view>
 
 #include "tailor/host.h"
 
 namespace thimble::tailor {
 
+// Relative to the folder. Links are followed.
+std::set<fs::path> files_in(const fs::path& folder);
 // Makes any parents. A file that has these bytes already is not touched, so that nothing is rebuilt for it.
 void update_file(const fs::path& path, std::string_view bytes);
 // Makes `to` hold just the files of `from`, touching only those that differ. Links are followed.

@@ -8,6 +8,7 @@
 #include "tailor/build.h"
 #include "tailor/check.h"
 #include "tailor/files.h"
+#include "tailor/java.h"
 #include "tailor/nuget.h"
 #include "tailor/package.h"
 #include "tailor/recording.h"
@@ -41,20 +42,31 @@ bool wants_opencl(const Options& options) {
   return std::ranges::any_of(options.backends, [](const std::string& name) { return names(name, kOpenClBackend); });
 }
 
-GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
-                        std::span<const CompiledModel> models) {
-  std::string flags = "--target " + target.name;
+// The flags that tailor this target's library again.
+std::string flags_to_repeat(const Options& options, const Target& target) {
+  // An AAR holds just the ABIs of the run that wrote it.
+  const bool shares_aar = target.platform == Platform::kAndroid &&
+                          std::ranges::count(chosen_targets(options), Platform::kAndroid, &Target::platform) > 1;
+  std::string flags = "--target " + (shares_aar ? "android" : target.name);
   for (const auto& [is_given, flag] : {std::pair(!options.toolchain.empty(), " --toolchain FILE"),
-                                       {selection.has_opencl, " --backend opencl"},
+                                       {wants_opencl(options), " --backend opencl"},
                                        {options.fp16, " --fp16"},
                                        {options.embed, " --embed"},
                                        {options.app_container, " --app-container"},
-                                       {options.nuget, " --nuget"}}) {
+                                       {options.nuget, " --nuget"},
+                                       {options.jni, " --jni"},
+                                       {options.djl, " --djl"}}) {
     if (is_given) flags += flag;
   }
-  GeneratedFiles files = {{"tailored_selection.h", selection.header(flags)},
-                          {"settings.cmake", cli::text("set(app_container {})\nset(has_opencl {})\n",
-                                                       options.app_container, selection.has_opencl)}};
+  return flags;
+}
+
+GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
+                        std::span<const CompiledModel> models) {
+  GeneratedFiles files = {
+      {"tailored_selection.h", selection.header(flags_to_repeat(options, target))},
+      {"settings.cmake", cli::text("set(app_container {})\nset(has_opencl {})\nset(jni {})\n", options.app_container,
+                                   selection.has_opencl, has_jni(options, target))}};
   std::string& list = files["embedded_models.def"];
   for (size_t index = 0; options.embed && index < models.size(); ++index) {
     const CompiledModel& model = models[index];
@@ -120,6 +132,7 @@ void run(const Options& options) {
   selection.has_opencl = wants_opencl(options);
   for (const CompiledModel& compiled : models) selection.add(*compiled.model);
   if (options.fp16) selection.tuned_kernels.insert("conv_f16");
+  if (options.djl) keep_djl_operators(selection);
 
   const Staging staging(options.output);
   const fs::path& output = staging.folder();
@@ -137,6 +150,7 @@ void run(const Options& options) {
     const std::string verdict = options.check ? check_target(tools, target, emulator, output) : "only built";
     report.push_back(cli::text("{}; {}", (fs::path(options.output) / library).string(), verdict));
   }
+  if (const auto aar = write_aar(options, tools, targets, output)) report.push_back(*aar);
   write_xcframework(tools, targets, output);
   write_swift_package(tools, output);
   if (options.nuget) report.push_back((options.output / write_nuget_package(tools, targets, output)).string());

@@ -14,6 +14,7 @@ struct Target {
   bool is_bare() const { return platform != Platform::kLinux && platform != Platform::kOther; }
   // Whether this machine is one of them.
   bool is_native() const;
+  std::string android_abi() const { return name.substr(name.find('-') + 1); }
 
   std::string name;
   Platform platform = Platform::kOther;

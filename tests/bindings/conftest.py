@@ -1,4 +1,4 @@
-"""What the tests of the Python, .NET and Swift packages share. They work outside the checkout."""
+"""What the tests of the Python, Java, .NET and Swift packages share. They work outside the checkout."""
 
 import os
 import re

@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("THIMBLE", ROOT / "build/release/bin/thimble")).reso
 IS_X86 = platform.machine() == "x86_64"
 needs_wine = pytest.mark.skipif(not IS_X86, reason="wine needs an x86-64 host")
 
+ANDROID = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86": "Intel 80386", "x86_64": "X86-64"}
 CHECKED_MODELS = ("conv", "mixed", "mobilenet_float", "mobilenet_int8", "switch_lookup_pool")
 
 # Each emulated CPU's target, and the instruction sets that it has.
@@ -73,6 +74,21 @@ def allowed_imports(name):
     """As (library, function) pairs."""
     lines = [line.split() for line in (ROOT / f"kit/imports/{name}.txt").read_text().splitlines() if line[0] != "#"]
     return {(library, function.partition("@")[0]) for library, *functions in lines for function in functions}
+
+
+def check_android_headers(file, abi):
+    headers = run("llvm-readelf-19", "--file-header", "--segments", "--dynamic", file).stdout
+    assert re.search(f"Machine: .*{ANDROID[abi]}$", headers, re.MULTILINE)
+    assert set(re.findall(r"^ +LOAD .* (\w+)$", headers, re.MULTILINE)) == {"0x4000"}
+    assert set(re.findall(r"NEEDED.*\[(.*)\]", headers)) <= {"libc.so", "libm.so", "libthimble.so"}
+    assert not re.search("TEXTREL|INIT_ARRAY|RWE", headers)
+
+
+def check_android_library(library, abi, out):
+    check_android_headers(library, abi)
+    exports = symbols(library, "--dynamic", "--defined-only")
+    assert {name for name in exports if not name.startswith("Java_dev_thimble_")} == c_abi(out)
+    assert symbols(library, "--dynamic", "--undefined-only") <= {name for _, name in allowed_imports("android")}
 
 
 def snapshot(folder):

@@ -4,9 +4,21 @@ import plistlib
 import re
 
 import pytest
-from tailoring import CHECKED_MODELS, CPUS, allowed_imports, c_abi, needs_wine, qemu, run, symbols, wine
+from tailoring import (
+    ANDROID,
+    CHECKED_MODELS,
+    CPUS,
+    allowed_imports,
+    c_abi,
+    check_android_headers,
+    check_android_library,
+    needs_wine,
+    qemu,
+    run,
+    symbols,
+    wine,
+)
 
-ANDROID = {"arm64-v8a": "AArch64", "armeabi-v7a": "ARM", "x86": "Intel 80386", "x86_64": "X86-64"}
 WINDOWS = {"windows-x86": "i686", "windows-x64": "x86_64"}
 
 
@@ -35,15 +47,8 @@ def test_the_user_can_cap_the_instruction_set(tailored):
 def test_android(tailored, abi):
     out, done = tailored("android")
     assert done.stdout.count("only built: adb reaches no device") == len(ANDROID)
-    library = out / f"android-{abi}/lib/libthimble.so"
-    for file in (library, out / f"android-{abi}/bin/thimble-selftest"):
-        headers = run("llvm-readelf-19", "--file-header", "--segments", "--dynamic", file).stdout
-        assert re.search(f"Machine: .*{ANDROID[abi]}$", headers, re.MULTILINE)
-        assert set(re.findall(r"^ +LOAD .* (\w+)$", headers, re.MULTILINE)) == {"0x4000"}
-        assert set(re.findall(r"NEEDED.*\[(.*)\]", headers)) <= {"libc.so", "libm.so", "libthimble.so"}
-        assert not re.search("TEXTREL|INIT_ARRAY|RWE", headers)
-    assert symbols(library, "--dynamic", "--defined-only") == c_abi(out)
-    assert symbols(library, "--dynamic", "--undefined-only") <= {name for _, name in allowed_imports("android")}
+    check_android_library(out / f"android-{abi}/lib/libthimble.so", abi, out)
+    check_android_headers(out / f"android-{abi}/bin/thimble-selftest", abi)
 
 
 @pytest.mark.parametrize(

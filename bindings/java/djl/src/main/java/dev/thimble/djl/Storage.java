@@ -1,0 +1,31 @@
+package dev.thimble.djl;
+
+import dev.thimble.Tensor;
+import dev.thimble.TensorType;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A tensor that several arrays may see, each in its own shape. Nothing writes to it; the last to let go closes it. */
+final class Storage {
+  private final Tensor tensor;
+  private final AtomicInteger users = new AtomicInteger(1);
+
+  Storage(Tensor tensor) {
+    this.tensor = tensor;
+  }
+
+  Storage share() {
+    users.incrementAndGet();
+    return this;
+  }
+
+  void release() {
+    if (users.decrementAndGet() == 0) tensor.close();
+  }
+
+  Tensor inShape(long[] shape) {
+    if (Arrays.equals(shape, tensor.shape())) return tensor;
+    if (tensor.type() == TensorType.STRING) return Tensor.of(tensor.toByteStrings(), shape);
+    return Tensor.wrap(tensor.type(), tensor.buffer(), shape);
+  }
+}

@@ -1,0 +1,2 @@
+/** The Deep Java Library engine named "Thimble". */
+package dev.thimble.djl;
