@@ -79,8 +79,11 @@ def test_with_the_whole_library(checks, models, tmp_path):
 
 @needs_wine
 def test_against_the_x64_dll_under_wine(checks, models):
+    # Each assembly imports mscoree. Wine is first set up without it, or it would offer to download its own Mono.
+    run(*wine(), "cmd", "/c", "exit")
+    with_mscoree = [word.replace("mscoree,", "") for word in wine()]
     dotnet = RUNTIMES / "windows/dotnet/dotnet.exe"
-    command = ["env", "-u", "DOTNET_ROOT", *wine(), dotnet, f"Z:{checks[0]}", f"Z:{models}"]
+    command = ["env", "-u", "DOTNET_ROOT", *with_mscoree, dotnet, f"Z:{checks[0]}", f"Z:{models}"]
     require_passes(run(*command, *EVERYWHERE, "SpanChecks", timeout=300), 64)
 
 

@@ -39,7 +39,7 @@ static class ModelChecks
         Refused("NUL", () => new Model(PathOf("add_one.thimble") + "\0.txt"));
         Refused("name none", () => new Model(PathOf("add_one.thimble"), new() { Signature = "other" }));
         Refused("--embed", () => Model.FromEmbedded("absent"));
-        Refused("", () => Model.FromBytes(File.ReadAllBytes(PathOf("types.thimble")).Take(99).ToArray()),
+        Refused("cut short", () => Model.FromBytes(File.ReadAllBytes(PathOf("types.thimble")).Take(99).ToArray()),
             ErrorCode.InvalidModel);
     }
 

@@ -36,7 +36,8 @@ static class TensorChecks
         session.SetInput("string", new[] { new byte[] { 255, 0 } });
         session.SetInput("int8", new sbyte[0]);
         session.Run();
-        Same(session.CopyOutputByteStrings("string_twice").Select(BitConverter.ToString), "FF-00", "FF-00");
+        Same(session.CopyOutputByteStrings("string_twice").Select(text => BitConverter.ToString(text)),
+            "FF-00", "FF-00");
         Same(session.CopyOutput<sbyte>("int8_twice"));
     }
 

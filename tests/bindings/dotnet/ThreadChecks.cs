@@ -1,5 +1,4 @@
 // What the collector and other threads may do during a run.
-using System.Runtime.CompilerServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -92,27 +91,21 @@ static class ThreadChecks
         Same(session.CopyOutput<float>(0), 0);
     }
 
-    public static void ArraysAreLetGoOf()
+    public static void ArraysAreLetGoOfWhenReplacedOrForgotten()
     {
-        // Mono takes any word on a stack for a reference, so these are made on a thread that then ends.
-        var lent = new WeakReference[2];
-        var thread = new Thread(() => LendAndForget(lent));
-        thread.Start();
-        thread.Join();
-        for (int tries = 0; tries < 10 && lent.Any(array => array.IsAlive); ++tries) Compact();
-        Same(lent.Select(array => array.IsAlive), false, false);
-    }
-
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    static void LendAndForget(WeakReference[] lent)
-    {
-        Session neverDisposed = Start("add_one");
-        for (int place = 0; place < lent.Length; ++place)
+        var lent = new WeakReference[100];
+        for (int place = 0; place < lent.Length; place += 2)
         {
-            var x = new float[4];
-            neverDisposed.SetInput(0, x);
-            lent[place] = new WeakReference(x);
+            Session neverDisposed = Start("add_one");
+            float[] first = [1], second = [2];
+            neverDisposed.SetInput(0, first);
+            neverDisposed.SetInput(0, second);
+            (lent[place], lent[place + 1]) = (new WeakReference(first), new WeakReference(second));
         }
+        Compact();
+        Compact();
+        // Mono takes any word on a stack for a reference, so a few may stay. A leak would keep 50.
+        Require(lent.Count(array => array.IsAlive) < 10, "they are collected");
     }
 
     static bool IsBusy(Action call)

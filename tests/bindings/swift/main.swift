@@ -7,16 +7,16 @@ let models = URL(fileURLWithPath: CommandLine.arguments[1])
 func open(_ name: String) throws -> Model { try Model(contentsOf: models.appendingPathComponent(name + ".thimble")) }
 
 func same<Value: Equatable>(_ found: Value, _ expected: Value, line: UInt = #line) {
-    precondition(found == expected, "\(found) is not \(expected)", line: line)
+    if found != expected { fatalError("\(found) is not \(expected)", line: line) }
 }
 
 func refused(_ message: String, _ code: ThimbleError.Code = .invalidArgument, _ call: () throws -> Any) {
     do {
         _ = try call()
-        preconditionFailure("nothing was thrown in place of \(message)")
+        fatalError("nothing was thrown in place of \(message)")
     } catch {
         let error = error as! ThimbleError
-        precondition(error.code == code && error.localizedDescription.contains(message), "\(error.code): \(error)")
+        if error.code != code || !error.localizedDescription.contains(message) { fatalError("\(error.code): \(error)") }
     }
 }
 
@@ -33,7 +33,7 @@ func checkModels() throws {
         same(try Session(model, threads: 2).run(["入力": floats(1)])[0].elements(of: Float.self), [2])
     }
     refused("模型", .ioError) { try open("absent") }
-    refused("", .invalidModel) { try Model(data: contents.prefix(99)) }
+    refused("cut short", .invalidModel) { try Model(data: contents.prefix(99)) }
     refused("--embed") { try Model(embedded: "absent") }
     refused("abacus") { try Session(model, backends: ["abacus"]) }
     refused("limit", .outOfMemory) {
