@@ -3,9 +3,19 @@
 namespace thimble {
 namespace {
 
+// Undoes weight_offset for Layout::kBytePanels.
+int64_t plain_index(const Tensor& weights, int64_t offset) {
+  constexpr int64_t kRowBytes = int64_t{4} * kPanelWidth;
+  const int64_t depth = weights.shape.product(1, weights.rank());
+  const int64_t within = offset % (depth * kPanelWidth);
+  const int64_t output = (offset - within) / depth + within % kRowBytes / 4;
+  return output * depth + within / kRowBytes * 4 + within % 4;
+}
+
 int64_t channel_of(const Tensor& tensor, int64_t index) {
   const Quantization& quantization = tensor.quantization;
   if (quantization.count <= 1) return 0;
+  if (tensor.layout == Layout::kBytePanels) index = plain_index(tensor, index);
   return index / tensor.shape.product(quantization.axis + 1, tensor.rank()) % quantization.count;
 }
 
