@@ -2,6 +2,7 @@
 #include "graph/writer.h"
 #include "import/importer.h"
 #include "optimize/optimize.h"
+#include "runtime/custom_call.h"
 #include "runtime/model.h"
 
 namespace thimble {
@@ -31,6 +32,7 @@ Status foreign_file(std::span<const std::byte> bytes) {
 }  // namespace
 
 Imported import_model(const ImportRequest& request) {
+  check(check_operators(request.custom_operators));
   if (is_tflite(request)) return import_tflite(request);
   if (is_exported(request)) return import_exported(request);
   if (is_torchscript(request)) return import_torchscript(request);
@@ -48,9 +50,11 @@ Status unsupported_operators(const Imported& imported) {
                       : list.format("{} ({} nodes)", {name, nodes.size()});
   }
   const bool is_one = imported.unsupported.size() == 1;
-  return unsupported("{} {} not supported: {}. Cut the graph before {} with --output, or after with --input",
-                     imported.unsupported.size(), is_one ? "operator is" : "operators are", list,
-                     is_one ? "it" : "them");
+  return unsupported(
+      "{} {} not supported: {}. Cut the graph before {} with --output, or after with --input, or register {} "
+      "(--custom-ops)",
+      imported.unsupported.size(), is_one ? "operator is" : "operators are", list, is_one ? "it" : "them",
+      is_one ? "it as a custom operator" : "them as custom operators");
 }
 
 Buffer compile(Imported imported) {

@@ -73,6 +73,7 @@ class Importer {
     }
 
     Imported imported = {.format = "ONNX"};
+    imported.module.custom_operators = request_.custom_operators;
     Builder b(imported.module);
     Context context(model_, request_, imported);
     Scope scope(context, b);
@@ -101,7 +102,10 @@ class Importer {
     expect(declared != graph.types.end() || !is_own, "input \"{}\" has no type", std::string(name));
     if (is_own) return read_type(declared->second);
 
-    const ImportRequest upstream = {.path = request_.path, .bytes = request_.bytes, .outputs = {std::string(name)}};
+    const ImportRequest upstream = {.path = request_.path,
+                                    .bytes = request_.bytes,
+                                    .outputs = {std::string(name)},
+                                    .custom_operators = request_.custom_operators};
     Importer trial(model_, upstream);
     Imported imported = trial.run();
     if (trial.results_[0].is_refused && declared != graph.types.end()) return read_type(declared->second);

@@ -1,7 +1,9 @@
 #include "import/onnx/scope.h"
 
+#include "import/common/custom.h"
 #include "import/onnx/fields.h"
 #include "import/onnx/mappings.h"
+#include "import/onnx/registered.h"
 #include "import/onnx/tensors.h"
 
 namespace thimble::onnx {
@@ -163,6 +165,7 @@ void Scope::lower_node(const NodeDef& node) {
 }
 
 Operands Scope::lower_operator(const NodeDef& node, const Operands& inputs) {
+  if (lower::is_registered(b.module().custom_operators, node.full_op())) return lower_registered(*this, node, inputs);
   const Mapping* mapping = find_mapping(node.full_op());
   if (const FunctionDef* function = context.model.function(node);
       function != nullptr && (mapping == nullptr || !node.domain.empty())) {
@@ -200,6 +203,7 @@ void Scope::report(const NodeDef& node, const std::string& use) {
 
 // Reports the unknown operators in a node that cannot be lowered.
 void Scope::survey(const NodeDef& node, int depth) {
+  if (lower::is_registered(b.module().custom_operators, node.full_op())) return;
   const FunctionDef* function = context.model.function(node);
   if (function == nullptr && find_mapping(node.full_op()) == nullptr) return report(node, "");
   const auto survey_all = [&](const GraphDef& graph) {

@@ -1,5 +1,6 @@
 #include "import/tensorflow/graph_def.h"
 
+#include "import/common/custom.h"
 #include "import/tensorflow/fields.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/tensor_proto.h"
@@ -85,8 +86,9 @@ std::optional<Dims> NodeDef::noted_dims(size_t port) const {
   return port < shapes.size() ? read_shape(shapes[port]) : std::nullopt;
 }
 
-GraphDef::GraphDef(Message message)
-    : producer_(message.message(field::graph::kVersions).integer(field::versions::kProducer)) {
+GraphDef::GraphDef(Message message, CustomOperators custom_operators)
+    : custom_operators_(custom_operators),
+      producer_(message.message(field::graph::kVersions).integer(field::versions::kProducer)) {
   for (const Message node : message.messages(field::graph::kNode)) add_node(main_, NodeDef(node));
   for (const Message library : message.messages(field::graph::kLibrary)) {
     for (const Message function : library.messages(field::library::kFunction)) {
@@ -105,6 +107,10 @@ int64_t GraphDef::first_port(const NodeDef& node, std::string_view argument) {
   if (has_function(node.op)) {
     const std::vector<std::string_view>& names = function(node.op).result_names;
     return std::find(names.begin(), names.end(), argument) - names.begin();
+  }
+  if (lower::is_registered(custom_operators_, node.op)) {
+    const std::vector<std::string_view> names = lower::output_names(custom_operators_, node.op);
+    return names[0].empty() ? 0 : std::ranges::find(names, argument) - names.begin();
   }
   int64_t port = 0;
   for (const std::string_view output : split_text(output_arguments(node.op), ' ')) {

@@ -54,9 +54,10 @@ struct Body {
 
 class GraphDef {
  public:
-  explicit GraphDef(Message message);
+  explicit GraphDef(Message message, CustomOperators custom_operators = {});
 
   const Body& main() const { return main_; }
+  CustomOperators custom_operators() const { return custom_operators_; }
   bool has_function(std::string_view name) const { return sources_.contains(name); }
   // Read when it is first asked for.
   const Body& function(std::string_view name);
@@ -70,6 +71,7 @@ class GraphDef {
   int64_t first_port(const NodeDef& node, std::string_view argument);
 
   Body main_;
+  CustomOperators custom_operators_;
   int64_t producer_ = 0;
   std::unordered_map<std::string_view, Message> sources_;
   std::unordered_map<std::string_view, Body> functions_;

@@ -48,7 +48,9 @@ std::optional<Dims> picture_dims(const NodeDef& decoder) {
 class Importer {
  public:
   explicit Importer(const ImportRequest& request)
-      : source_(request), graph_(source_.graph), endpoints_(choose_endpoints(request, source_, graph_)) {}
+      : source_(request),
+        graph_(source_.graph, request.custom_operators),
+        endpoints_(choose_endpoints(request, source_, graph_)) {}
 
   Imported run() {
     initialize();
@@ -130,6 +132,7 @@ class Importer {
   // What cannot be set up matters only if the outputs turn out to need it.
   void run_setup(const std::vector<Edge>& roots, bool tolerates_errors) {
     Imported scratch;
+    scratch.module.custom_operators = graph_.custom_operators();
     Import import(graph_, scope_, scratch);
     import.lists_errors = tolerates_errors;
     start_walk(import, roots, {}).walk();
@@ -216,6 +219,7 @@ class Importer {
   Imported lower(const Endpoints& endpoints, FunctionRef<void(const Endpoint&, const ValueInfo&)> on_output) {
     scope_.start(false);
     Imported imported;
+    imported.module.custom_operators = graph_.custom_operators();
     Import import(graph_, scope_, imported);
     std::vector<Edge> wanted;
     for (const Endpoint& output : endpoints.outputs) wanted.push_back(output.edge);

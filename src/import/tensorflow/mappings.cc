@@ -2,8 +2,10 @@
 
 #include <map>
 
+#include "import/common/custom.h"
 #include "import/tensorflow/graph_def.h"
 #include "import/tensorflow/operators.h"
+#include "import/tensorflow/registered.h"
 #include "import/tensorflow/scope.h"
 
 namespace thimble::tf {
@@ -49,7 +51,9 @@ std::string_view output_arguments(std::string_view op) {
 }
 
 Values lower_node(Builder& b, Scope& scope, const NodeDef& node, Values inputs) {
-  const Mapping* mapping = find_mapping(node.op);
+  static constexpr Mapping kRegistered = {"", lower_registered};
+  const Mapping* mapping =
+      lower::is_registered(b.module().custom_operators, node.op) ? &kRegistered : find_mapping(node.op);
   if (mapping == nullptr || mapping->lower == nullptr) throw Refusal{std::string(node.op)};
   for (size_t place = takes_reference(node.op) ? 1 : 0; place < inputs.size(); ++place) {
     inputs[place] = scope.dereference(b, inputs[place]);

@@ -1,4 +1,5 @@
 #include "import/tensorflow/walker.h"
+#include "import/common/custom.h"
 
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/ports.h"
@@ -213,8 +214,10 @@ Operands Walker::lower_inputs(int32_t node, const Operands& given, Operand& gate
     const std::string_view function = import_.graph.has_function(op) ? op : def.functions("f")[0];
     return spread(node, call(function, inputs, gate.context, &nodes_[node].needed_ports));
   }
-  if (decodes_pictures(def)) throw Refusal{std::string(op) + " [" + way_past_decoder(def, gate) + "]"};
-  if (find_mapping(op) == nullptr) throw Refusal{std::string(op)};
+  const bool is_registered = lower::is_registered(import_.result.module.custom_operators, op);
+  if (decodes_pictures(def) && !is_registered)
+    throw Refusal{std::string(op) + " [" + way_past_decoder(def, gate) + "]"};
+  if (find_mapping(op) == nullptr && !is_registered) throw Refusal{std::string(op)};
   if (!gate.is_live() || op == "ControlTrigger") return {};
   if (is(node, "Switch")) return lower_switch(node, inputs, gate);
   if (op == "_SwitchN") return lower_switch_n(node, inputs, gate);

@@ -121,6 +121,7 @@ void lower_graph(Scope& scope, const SourceSignature& signature, const ImportReq
 
 Imported lower_model(const SourceModel& model, const ImportRequest& request) {
   Imported imported = {.format = "TFLite"};
+  imported.module.custom_operators = request.custom_operators;
   for (const SourceSignature& signature : model.signatures) imported.signatures.emplace_back(signature.key);
   const SourceSignature signature = choose_signature(model, request.signature);
   try {

@@ -1,6 +1,7 @@
 #include "import/tflite/scope.h"
 
 #include "import/tflite/lowering.h"
+#include "import/tflite/mappings/registered.h"
 #include "import/tflite/operators.h"
 #include "ops/control.h"
 
@@ -141,7 +142,8 @@ void Scope::lower_operator(const SourceOperator& op, size_t position) {
   Imported& imported = context.imported;
   const std::string name = node_name(source, op, position);
   const std::string kind = operator_name(op);
-  const Lower lower_node = find_lowering(op);
+  const Lower registered = find_registered(b.module(), op);
+  const Lower lower_node = registered != nullptr ? registered : find_lowering(op);
   ++imported.operators[kind];
   b.set_name(name);
   try {

@@ -9,12 +9,19 @@
 
 namespace thimble::tflite {
 
+inline const uint8_t* option_bytes(const Lowering& node) {
+  return reinterpret_cast<const uint8_t*>(node.op.custom_options.data());
+}
+
+inline bool has_flexbuffer_options(const Lowering& node) {
+  const size_t size = node.op.custom_options.size();
+  return size < FLATBUFFERS_MAX_BUFFER_SIZE && flexbuffers::VerifyBuffer(option_bytes(node), size);
+}
+
 // A key that a map lacks reads as null, and so as 0.
 inline flexbuffers::Reference custom_options(const Lowering& node) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(node.op.custom_options.data());
-  const size_t size = node.op.custom_options.size();
-  expect(size < FLATBUFFERS_MAX_BUFFER_SIZE && flexbuffers::VerifyBuffer(bytes, size), "its options are damaged");
-  return flexbuffers::GetRoot(bytes, size);
+  expect(has_flexbuffer_options(node), "its options are damaged");
+  return flexbuffers::GetRoot(option_bytes(node), node.op.custom_options.size());
 }
 
 }  // namespace thimble::tflite

@@ -217,6 +217,7 @@ Imported import_exported(const ImportRequest& request) try {
   // Which tensors are state shows only once the program has been read.
   for (std::set<std::string> state;;) {
     Imported imported = {.format = "torch.export", .signatures = programs};
+    imported.module.custom_operators = request.custom_operators;
     std::set<std::string> changed = Reader(package, request, state, imported).read();
     if (std::ranges::includes(state, changed)) return imported;
     state.merge(changed);

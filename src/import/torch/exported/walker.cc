@@ -2,6 +2,7 @@
 
 #include "import/common/refusal.h"
 #include "import/torch/aten/lowering.h"
+#include "import/torch/aten/registered.h"
 #include "import/torch/exported/targets.h"
 
 namespace thimble::torch::exported {
@@ -18,11 +19,11 @@ bool needs_count(std::string_view name) {
   return name == "aten::chunk" || name == "aten::split" || name == "aten::unbind" || name == "aten::unsafe_split";
 }
 
-Arguments arguments_of(const Environment& within, const Json& node) {
+Arguments arguments_of(const Environment& within, const Json& node, bool names_all = false) {
   Arguments arguments;
   for (const Json& input : list_of(node.at("inputs"))) {
     Datum argument = within.read(input.at("arg"));
-    if (input.at("kind") == kKeywordArgument) {
+    if (names_all || input.at("kind") == kKeywordArgument) {
       arguments.keywords.emplace_back(input.at("name").get<std::string>(), std::move(argument));
     } else {
       arguments.positional.push_back(std::move(argument));
@@ -107,10 +108,13 @@ Data Walker::results_of(Environment& within, const Json& node, const std::string
     return by_name(outputs, outputs.size() == 1 ? Data{Datum::list(results)} : results);
   }
 
-  if (!has_lowering(name)) throw Refusal{name};
-  Arguments arguments = arguments_of(within, node);
+  const bool is_custom = is_registered(within.scope(), name);
+  if (!is_custom && !has_lowering(name)) throw Refusal{name};
+  // It would be there for what it does to its arguments, which a custom operator cannot change.
+  if (is_custom && (outputs.empty() || names_in(outputs.at(0)).empty())) throw Refusal{name + " with no result"};
+  Arguments arguments = arguments_of(within, node, is_custom);
   if (needs_count(name)) arguments.keywords.emplace_back("parts", Datum::integer(std::ssize(names_in(outputs.at(0)))));
-  const Datum result = lower_operator(within.scope(), name, arguments);
+  const Datum result = (is_custom ? lower_registered : lower_operator)(within.scope(), name, arguments);
   return by_name(outputs, outputs.size() > 1 ? result.items() : Data{result});
 }
 

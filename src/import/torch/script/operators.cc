@@ -1,6 +1,7 @@
 // Finds what defines an operator: a Builtin, the prelude or the ATen lowering, in that order.
 #include "import/common/expression.h"
 #include "import/common/refusal.h"
+#include "import/torch/aten/registered.h"
 #include "import/torch/script/interpreter.h"
 
 namespace thimble::torch::script {
@@ -169,6 +170,7 @@ Datum Interpreter::apply_aten(const std::string& name, Arguments arguments) {
   if (const std::optional<Datum> open = find_open(flow_, all_of(arguments))) {
     return held<Choice>(*open) != nullptr ? split(*open, name, arguments) : pass_unknown(name, arguments);
   }
+  if (is_registered(flow_.scope(), full_name(name))) return lower_registered(flow_.scope(), full_name(name), arguments);
   if (!has_lowering(full_name(name))) throw Refusal{full_name(name)};
   upgrade(flow_, package_.version(), name, arguments);
   Datum result;

@@ -79,7 +79,7 @@ class Search {
  private:
   Trial attempt(const std::vector<Guess>& guesses) {
     tried_.insert(guesses[0]);
-    Trial trial = try_import(package_, signature_, request_.outputs, guesses);
+    Trial trial = try_import(package_, signature_, request_, guesses);
     statements_ += trial.statements;
     return trial;
   }

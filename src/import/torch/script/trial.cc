@@ -151,15 +151,16 @@ class Attempt {
 
 }  // namespace
 
-Trial try_import(Package& package, const Signature& signature, const std::vector<std::string>& outputs,
+Trial try_import(Package& package, const Signature& signature, const ImportRequest& request,
                  const std::vector<Guess>& guesses) {
   // Most models have no state, and are followed just once.
   for (bool looks_for_state = false;; looks_for_state = true) {
     Trial trial;
+    trial.imported.module.custom_operators = request.custom_operators;
     Attempt attempt(package, signature, guesses, trial.imported.module);
     try {
       if (!attempt.run(looks_for_state)) continue;
-      attempt.add_outputs(outputs, trial.imported.module);
+      attempt.add_outputs(request.outputs, trial.imported.module);
     } catch (const Error& error) {
       trial.failure = error;
     }

@@ -28,7 +28,7 @@ struct Trial {
 };
 
 // Several guesses differ only in ranks. Each is lowered, and a run picks the one that its inputs have.
-Trial try_import(Package& package, const Signature& signature, const std::vector<std::string>& outputs,
+Trial try_import(Package& package, const Signature& signature, const ImportRequest& request,
                  const std::vector<Guess>& guesses);
 
 }  // namespace thimble::torch::script
