@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Thimble)
 
-install(TARGETS thimble-shared thimble-static EXPORT ThimbleTargets)
+install(TARGETS thimble-shared thimble-static thimble-headers EXPORT ThimbleTargets)
 install(DIRECTORY include/thimble TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/thimble)
 if(TARGET thimble-cli)

@@ -13,6 +13,13 @@ foreach(kind IN ITEMS static shared)
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(thimble-${kind} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
+
+# For plug-ins and libraries of custom operators, which link to nothing.
+add_library(thimble-headers INTERFACE)
+set_target_properties(thimble-headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(thimble-headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+add_library(Thimble::headers ALIAS thimble-headers)
 add_library(Thimble::thimble ALIAS thimble-shared)
 add_library(Thimble::thimble-static ALIAS thimble-static)
 

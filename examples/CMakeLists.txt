@@ -13,3 +13,6 @@ target_link_libraries(read-digit-c PRIVATE ${THIMBLE_LIBRARY})
 add_executable(read-digit-cpp read_digit.cc)
 target_compile_features(read-digit-cpp PRIVATE cxx_std_20)
 target_link_libraries(read-digit-cpp PRIVATE ${THIMBLE_LIBRARY})
+
+add_subdirectory(custom_operator)
+add_subdirectory(plugin)

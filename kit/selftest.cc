@@ -203,9 +203,13 @@ Status test_models(const Text& folder) {
   std::span<const thimble_tensor> rest = tensors.span().subspan(2);
   for (size_t index = 0; index < tensors[1].bytes / sizeof(int32_t); ++index) {
     const uint32_t count = static_cast<const uint32_t*>(tensors[1].data)[index];
-    THIMBLE_REQUIRE(count <= rest.size(), "{} is damaged", path);
     Text name;
     name.append(string_at(tensors[0], index));
+    if (count == UINT32_MAX) {
+      say("{}: not run, as the kernels of its custom operators are in your app", {name});
+      continue;
+    }
+    THIMBLE_REQUIRE(count <= rest.size(), "{} is damaged", path);
     THIMBLE_TRY(test_model(folder, name, rest.first(count), has_opencl).within("{}", name));
     rest = rest.subspan(count);
   }

@@ -8,6 +8,9 @@ file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.cc)
 add_library(thimble-test-support STATIC ${support_sources})
 target_link_libraries(thimble-test-support PUBLIC thimble-test-options)
 
+add_library(thimble-test-main OBJECT unit/main.cc)
+target_link_libraries(thimble-test-main PRIVATE thimble-test-options)
+
 # These are both unit tests and a program for the makers of backends.
 file(GLOB conformance_sources CONFIGURE_DEPENDS unit/backends/conformance_test.cc unit/backends/random_*.cc)
 add_library(thimble-conformance-cases OBJECT ${conformance_sources})
@@ -19,10 +22,10 @@ if(THIMBLE_INSTALL)
 endif()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cc)
-list(REMOVE_ITEM test_sources ${support_sources} ${conformance_sources})
+list(REMOVE_ITEM test_sources ${CMAKE_CURRENT_SOURCE_DIR}/unit/main.cc ${support_sources} ${conformance_sources})
 add_executable(thimble-tests ${test_sources})
-target_link_libraries(thimble-tests PRIVATE thimble-conformance-cases thimble-flatbuffers thimble-protozero
-                                            $<TARGET_NAME_IF_EXISTS:thimble-commands>)
+target_link_libraries(thimble-tests PRIVATE thimble-test-main thimble-conformance-cases thimble-flatbuffers
+                                            thimble-protozero $<TARGET_NAME_IF_EXISTS:thimble-commands>)
 
 # One CTest test for each entry of unit/, run from the root of the checkout.
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*)
@@ -35,6 +38,10 @@ endforeach()
 add_executable(thimble-binding-models EXCLUDE_FROM_ALL bindings/make_models.cc)
 target_include_directories(thimble-binding-models PRIVATE unit)
 target_link_libraries(thimble-binding-models PRIVATE thimble-internal thimble-static thimble-protozero)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(plugins)
+endif()
 
 if(THIMBLE_INSTALL AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})

@@ -4,6 +4,7 @@
 #include "cli/loading.h"
 #include "cli/platform.h"
 #include "cli/profile.h"
+#include "cli/trace.h"
 
 namespace thimble::cli {
 namespace {
@@ -67,6 +68,8 @@ void bench_command(const BenchOptions& options) {
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);
   const std::vector<Assignment> shapes = parse_shapes(options.shapes);
 
+  require(!is_same_file(options.model.path, options.trace), "{}: this is the model itself; give --trace another path",
+          options.trace);
   BenchReport report;
   const int64_t start = os::now_nanoseconds();
   const Model::Handle model = open_model(options.model, files, shapes);
@@ -76,6 +79,7 @@ void bench_command(const BenchOptions& options) {
   const std::vector<Tensor> inputs = make_inputs(*model, files, shapes, options.media);
   set_inputs(*session, inputs);
   measure(*session, options, report);
+  if (!options.trace.empty()) write_trace(*session, options.trace);
   report.model = options.model.path;
   report.backends = options.session.backends.empty() ? builtin_backends()[0]->name : options.session.backends;
   report.isa = isa_name(session->context().isa);

@@ -20,6 +20,7 @@ struct ModelChoice {
   std::string signature;
   std::vector<std::string> inputs;  // names; for run and bench, [NAME=]FILE
   std::vector<std::string> outputs;
+  std::string custom_ops;  // a library
 };
 
 struct SessionChoice {
@@ -62,11 +63,14 @@ struct BenchOptions {
   double seconds = 1;
   int runs = 0;  // 0 to go by seconds
   bool profile = false;
+  std::string trace;  // the file to write
   bool json = false;
 };
 
 struct InspectOptions {
   ModelChoice model;
+  SessionChoice session;
+  std::string plot;  // the file to write
   std::vector<std::string> shapes;
   bool json = false;
 };
@@ -77,7 +81,7 @@ void run_command(const RunOptions& options);
 void compile_command(const ModelChoice& model, const std::string& destination);
 void bench_command(const BenchOptions& options);
 void inspect_command(const InspectOptions& options);
-void backends_command();
+void backends_command(const std::string& backend_path);
 void operators_command(Style style);
 
 }  // namespace thimble::cli

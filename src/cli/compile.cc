@@ -12,8 +12,7 @@ void compile_command(const ModelChoice& model, const std::string& destination) {
     const Source source(model);
     require(!source.is_program(), "this is already a .thimble file; compile the model that it came from");
     Buffer compiled = compile(source.import());
-    Model::Handle verified;
-    check(Model::open({compiled.data(), compiled.capacity()}, {}, verified));
+    const Model::Handle verified = open_program(compiled, {});
     return compiled;
   });
   StagedFile(destination, {reinterpret_cast<const char*>(program.data()), program.capacity()}).commit();

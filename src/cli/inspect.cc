@@ -2,10 +2,13 @@
 #include <set>
 
 #include "cli/convert.h"
+#include "cli/drawing.h"
 #include "cli/errors.h"
 #include "cli/inputs.h"
 #include "cli/loading.h"
+#include "cli/platform.h"
 #include "cli/profile.h"
+#include "ops/custom.h"
 
 namespace thimble::cli {
 namespace {
@@ -60,18 +63,18 @@ Tensor stand_in(DType type, const Shape& shape) {
   return tensor;
 }
 
-Cost plan_cost(const Model& model, const std::vector<std::optional<std::string>>& dims) {
+// Leaves the inputs that the Session reads in `inputs`.
+Cost plan_cost(Session& session, const std::vector<std::optional<std::string>>& dims, std::vector<Tensor>& inputs) {
+  const Model& model = session.model();
   Cost cost;
-  std::vector<Tensor> inputs;
   for (const Port& port : model.inputs()) {
     cost.input_shapes.push_back(shape_for({port, model.tensor(port)}, dims[inputs.size()]));
     inputs.push_back(stand_in(model.tensor(port).type, cost.input_shapes.back()));
   }
-  const Owned<Session> session = create_session(model, {});
-  set_inputs(*session, inputs);
-  check(session->plan());
-  for (const StepReport& step : planned_steps(*session, 1)) cost.multiplies += step.multiplies;
-  const Frame& frame = session->frames()[0];
+  set_inputs(session, inputs);
+  check(session.plan());
+  for (const StepReport& step : planned_steps(session, 1)) cost.multiplies += step.multiplies;
+  const Frame& frame = session.frames()[0];
   size_t planned_nodes = 0;
   for (const Frame::Stage& stage : frame.planned_stages()) {
     cost.arena_bytes += stage.arena_bytes;
@@ -81,50 +84,81 @@ Cost plan_cost(const Model& model, const std::vector<std::optional<std::string>>
   return cost;
 }
 
-void describe_program(const Model& model, const std::vector<Assignment>& shapes, ModelReport& report) {
+void describe_session(const Model& model, const InspectOptions& options, ModelReport& report) {
+  // With the reference last, a node that none of those listed takes is shown rather than refused.
+  SessionChoice choice = options.session;
+  report.lists_nodes = !choice.backends.empty();
+  choice.backends = (report.lists_nodes ? choice.backends : builtin_backends()[0]->name) + ",reference";
+  const Owned<Session> session = create_session(model, choice);
+  const size_t listed = session->backends().opened().size() - 1;
+  require(listed != 0, "none of the backends that are listed has a device");
+  report.placements = placements_of(*session, listed);
+
+  std::vector<Tensor> inputs;
+  try {
+    Cost cost = plan_cost(*session, by_input(model, parse_shapes(options.shapes)), inputs);
+    const auto is_untaken = [](const Placement& node) {
+      return node.role == Frame::Role::kStep && node.backend.empty();
+    };
+    if (std::ranges::none_of(report.placements, is_untaken)) report.cost = std::move(cost);
+    if (!report.cost) report.why_no_cost = "none of the backends that are listed takes the nodes marked (none)";
+  } catch (const Error& error) {
+    // Only a guess at the shapes may fail without failing the command.
+    if (!options.shapes.empty()) throw;
+    report.why_no_cost = error.what();
+  }
+  if (!options.plot.empty()) write_drawing(diagram_of(*session, report.placements), options.plot);
+}
+
+bool has_custom_operators(const ModelReport& report) {
+  return std::ranges::any_of(report.compiled_operators,
+                             [](const auto& entry) { return is_custom(find_op(entry.first)); });
+}
+
+void describe_program(const Model& model, const InspectOptions& options, ModelReport& report) {
   report.inputs = describe_ports(model, model.inputs());
   report.outputs = describe_ports(model, model.outputs());
   for (const Subgraph& subgraph : model.program().subgraphs) {
     for (const NodeDecl& node : subgraph.nodes) ++report.compiled_operators[traits(node.op).name];
   }
   report.weight_bytes = weight_bytes(model.program());
-  try {
-    report.cost = plan_cost(model, by_input(model, shapes));
-  } catch (const Error& error) {
-    // Only a guess at the shapes may fail without failing the command.
-    if (!shapes.empty()) throw;
-    report.why_no_cost = error.what();
+  if (has_custom_operators(report) && options.model.custom_ops.empty() && options.plot.empty()) {
+    report.why_no_cost = "it has custom operators; give their library with --custom-ops";
+  } else {
+    describe_session(model, options, report);
   }
 }
 
-void describe_source(Imported imported, const std::vector<Assignment>& shapes, ModelReport& report) {
+void describe_source(Imported imported, const InspectOptions& options, ModelReport& report) {
   report.format = imported.format;
   report.signatures = imported.signatures;
   report.operators = imported.operators;
   report.unsupported = imported.unsupported;
-  if (!imported.unsupported.empty()) {
+  if (!imported.unsupported.empty() && options.plot.empty()) {
     const Graph& graph = imported.module.graphs[0];
     report.inputs = describe_ports(imported.module.inputs, graph, graph.inputs);
     report.outputs = describe_ports(imported.module.outputs, graph, graph.outputs);
     return;
   }
+  const CustomOperators custom = imported.module.custom_operators;
   const Buffer program = compile(std::move(imported));
-  Model::Handle model;
-  check(Model::open({program.data(), program.capacity()}, {}, model));
-  describe_program(*model, shapes, report);
+  describe_program(*open_program(program, custom), options, report);
 }
 
 }  // namespace
 
 void inspect_command(const InspectOptions& options) {
-  const std::vector<Assignment> shapes = parse_shapes(options.shapes);
+  parse_shapes(options.shapes);
+  if (!options.plot.empty()) require_drawing_path(options.plot);
+  require(!is_same_file(options.model.path, options.plot), "{}: this is the model itself; give --plot another path",
+          options.plot);
   const Source source(options.model);
   ModelReport report;
   if (source.is_program()) {
     report.format = "Thimble";
-    describe_program(*open_model(options.model), shapes, report);
+    describe_program(*open_model(options.model), options, report);
   } else {
-    within(options.model.path, [&] { describe_source(source.import(), shapes, report); });
+    within(options.model.path, [&] { describe_source(source.import(), options, report); });
   }
   options.json ? print_json(report) : print_text(report);
 }

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "cli/custom_ops.h"
 #include "cli/errors.h"
 #include "cli/formats/npy.h"
 #include "cli/platform.h"
@@ -27,11 +28,12 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& words) {
 Status open_with(const ModelChoice& choice, const std::vector<std::string>& input_names, Model::Handle& model) {
   const std::vector<const char*> inputs = pointers_to(input_names);
   const std::vector<const char*> outputs = pointers_to(choice.outputs);
+  const CustomOperators custom = load_custom_operators(choice.custom_ops);
   const thimble_model_options options = {sizeof(options), or_null(choice.signature),
                                          inputs.data(),   inputs.size(),
                                          outputs.data(),  outputs.size(),
                                          log_warning,     nullptr,
-                                         nullptr,         0};
+                                         custom.first,    custom.count};
   return Model::open(choice.path.c_str(), options, model);
 }
 
@@ -89,6 +91,16 @@ std::vector<Assignment> parse_shapes(const std::vector<std::string>& words) {
 Model::Handle open_model(const ModelChoice& choice) {
   Model::Handle model;
   check(open_with(choice, choice.inputs, model));
+  return model;
+}
+
+Model::Handle open_program(const Buffer& program, CustomOperators custom) {
+  thimble_model_options options = {};
+  options.log = log_warning;
+  options.operators = custom.first;
+  options.operator_count = custom.count;
+  Model::Handle model;
+  check(Model::open({program.data(), program.capacity()}, options, model));
   return model;
 }
 
@@ -177,7 +189,13 @@ Tensor output_of(const Session& session, size_t index) {
 }
 
 Source::Source(const ModelChoice& choice)
-    : request_{choice.path, {}, choice.signature, choice.inputs, choice.outputs, {log_warning, nullptr}},
+    : request_{choice.path,
+               {},
+               choice.signature,
+               choice.inputs,
+               choice.outputs,
+               {log_warning, nullptr},
+               load_custom_operators(choice.custom_ops)},
       mapped_(os::map_file(choice.path.c_str(), request_.bytes)) {}
 
 Imported Source::import() const {

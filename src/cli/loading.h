@@ -30,6 +30,9 @@ Model::Handle open_model(const ModelChoice& choice, const std::vector<Assignment
 // The choice's inputs are names.
 Model::Handle open_model(const ModelChoice& choice);
 
+// What compile() gives, which must outlast the Model.
+Model::Handle open_program(const Buffer& program, CustomOperators custom);
+
 // For each of the model's inputs, its value, if it has one. Those with no name fill the free places in order.
 std::vector<std::optional<std::string>> by_input(const Model& model, const std::vector<Assignment>& assignments);
 

@@ -32,6 +32,7 @@ void add_ports(CLI::App& command, Choice& choice, bool takes_files) {
                            : "A tensor to feed, in place of the model's own inputs");
   add_repeated(command, "--output", choice.outputs, "NAME", "A tensor to fetch, in place of the model's own outputs");
   command.add_option("--signature", choice.signature, "Which of the model's signatures to use")->type_name("NAME");
+  command.add_option("--custom-ops", choice.custom_ops, "A shared library of custom operators")->type_name("LIBRARY");
 }
 
 void add_model(CLI::App& command, ModelChoice& model, bool takes_files) {
@@ -59,12 +60,15 @@ void add_count(CLI::App& command, const char* flag, int& count, int most, const 
   command.add_option(flag, count, help)->type_name("N")->check(CLI::Range(1, most).description(""));
 }
 
+void add_backend_path(CLI::App& command, std::string& path) {
+  command.add_option("--backend-path", path, "The folder of plug-ins, as an absolute path")->type_name("DIR");
+}
+
 void add_session(CLI::App& command, SessionChoice& session) {
   command.add_option("--backend", session.backends, "Backends in order of preference (cpu)")->type_name("A,B");
   add_count(command, "--threads", session.threads, 256, "Threads to run on (1)");
   command.add_option("--max-isa", session.max_isa, "The highest instruction set to use")->type_name("NAME");
-  command.add_option("--backend-path", session.backend_path, "The folder of plug-ins, as an absolute path")
-      ->type_name("DIR");
+  add_backend_path(command, session.backend_path);
   command.add_flag("--fp16", session.fp16, "Let backends compute in 16-bit floats");
   command.add_option("--cache-dir", session.cache_folder, "Where a GPU backend keeps programs and tuning")
       ->type_name("DIR");
@@ -118,6 +122,8 @@ void add_bench(CLI::App& app) {
       ->check(CLI::Range(0.0, 1e6).description(""))
       ->excludes("--runs");
   command.add_flag("--profile", options->profile, "Show the time of each step and kernel");
+  command.add_option("--trace", options->trace, "Write the steps of a few runs as a Chrome trace")
+      ->type_name("FILE.json");
   command.add_flag("--json", options->json, "Print one JSON object");
   add_session(command, options->session);
   add_media(command, options->media);
@@ -126,10 +132,13 @@ void add_bench(CLI::App& app) {
 
 void add_inspect(CLI::App& app) {
   const auto options = std::make_shared<InspectOptions>();
-  CLI::App& command = *app.add_subcommand("inspect", "Show a model's inputs, outputs, operators and cost");
+  CLI::App& command = *app.add_subcommand("inspect", "Show a model's inputs, outputs, operators, backends and cost");
   add_model(command, options->model, false);
   add_shapes(command, options->shapes);
   command.add_flag("--json", options->json, "Print one JSON object");
+  command.add_option("--plot", options->plot, "Draw the graph, coloured by backend, as .svg or .dot")
+      ->type_name("FILE");
+  add_session(command, options->session);
   command.callback([options] { inspect_command(*options); });
 }
 
@@ -152,6 +161,7 @@ void add_tailor(CLI::App& app) {
                "An input for the self-test, in place of a made-up one");
   command.add_flag("--all-ops", options->all_ops, "Keep every kernel");
   command.add_flag("--fp16", options->fp16, "Keep the kernels that compute in 16-bit floats when asked to");
+  command.add_flag("--plugins", options->plugins, "Let the library load plug-in backends");
   command.add_flag("--embed", options->embed, "Put the models inside the library");
   command.add_flag("--check", options->check, "Run the self-test wherever that is possible");
   command.add_flag("--jni", options->jni, "Let Java load the desktop libraries too");
@@ -164,8 +174,14 @@ void add_tailor(CLI::App& app) {
   });
 }
 
-void add_lists(CLI::App& app) {
-  app.add_subcommand("backends", "List the backends and instruction sets")->callback(backends_command);
+void add_backends(CLI::App& app) {
+  const auto path = std::make_shared<std::string>();
+  CLI::App& command = *app.add_subcommand("backends", "List the backends, devices, plug-ins and instruction sets");
+  add_backend_path(command, *path);
+  command.callback([path] { backends_command(*path); });
+}
+
+void add_operators(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("operators", "List the operators that each format may use");
   CLI::Option* json = command.add_flag("--json")->description("Print one JSON object");
   const CLI::Option* markdown = command.add_flag("--markdown")->description("Print a Markdown page")->excludes(json);
@@ -190,7 +206,8 @@ int dispatch(std::vector<std::string> words) {
   CLI::App app("Thimble runs the neural-network file that you already have.", "thimble");
   app.set_version_flag("--version", text("thimble {}", thimble_version()));
   app.require_subcommand(1);
-  for (const auto add : {add_run, add_bench, add_inspect, add_compile, add_tailor, add_lists}) add(app);
+  for (const auto add : {add_run, add_bench, add_inspect, add_compile, add_tailor, add_backends, add_operators})
+    add(app);
   try {
     std::ranges::reverse(words);
     app.parse(words);

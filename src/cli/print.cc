@@ -36,6 +36,12 @@ std::string joined(const std::vector<std::string>& words, const char* separator)
   return all;
 }
 
+std::string tail_of(const std::string& name, size_t longest) {
+  size_t start = name.size() - std::min(name.size(), longest);
+  while (start != 0 && start < name.size() && (name[start] & 0xC0) == 0x80) ++start;
+  return start == 0 ? name : "..." + name.substr(start);
+}
+
 void print(const std::string& line) { std::puts(printable(line).c_str()); }
 
 void note(const std::string& line) {

@@ -21,6 +21,8 @@ std::string fixed(double value, int decimals);
 // Such as "3.5 MB", in powers of 1000.
 std::string with_unit(double value, const char* unit);
 std::string joined(const std::vector<std::string>& words, const char* separator = ", ");
+// At most so many bytes of it, after "...". Names are paths through the source graph, so their ends say most.
+std::string tail_of(const std::string& name, size_t longest);
 
 // One line of standard output, or of standard error.
 void print(const std::string& line);

@@ -44,7 +44,7 @@ Shape first_shape(std::span<Tensor* const> tensors) {
 void add_node(StepReport& step, const Node& node) {
   if (step.nodes.empty()) step.input_shape = first_shape(node.inputs);
   step.output_shape = first_shape(node.outputs);
-  step.operators.emplace_back(traits(node.op).name);
+  step.operators.emplace_back(operator_of(node));
   step.nodes.emplace_back(node.name);
   step.runs_subgraphs |= !called_subgraphs(node.op, node.attr_words).empty();
   const double multiplies = multiplies_of(node);
@@ -60,7 +60,7 @@ void add_stage(std::vector<StepReport>& reports, const Frame& frame, const Frame
   };
   const std::span<const Node> nodes = frame.nodes().subspan(stage.first, stage.end - stage.first);
   if (frame.facts(nodes[0]).role == Frame::Role::kDynamic) {
-    return add_node(add_step(traits(nodes[0].op).name, stage.dynamic_step), nodes[0]);
+    return add_node(add_step(operator_of(nodes[0]), stage.dynamic_step), nodes[0]);
   }
   std::map<ptrdiff_t, size_t> report_at;
   for (const Step& step : stage.steps) {

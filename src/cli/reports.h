@@ -8,6 +8,7 @@
 
 #include "base/dtype.h"
 #include "base/shape.h"
+#include "graph/placement.h"
 
 namespace thimble::cli {
 
@@ -75,9 +76,22 @@ struct ModelReport {
   std::map<std::string, int> operators;           // the file's
   std::map<std::string, int> compiled_operators;  // Thimble's
   std::map<std::string, std::vector<std::string>> unsupported;
+  std::vector<Placement> placements;
+  bool lists_nodes = false;  // in text too
   std::optional<uint64_t> weight_bytes;
   std::optional<Cost> cost;
   std::string why_no_cost;
+};
+
+// One call of a kernel. Times are in nanoseconds, from the start of the trace.
+struct TraceEvent {
+  std::string kernel;  // "run" for a whole run of the model, which has none of the rest
+  int64_t start = 0;
+  int64_t end = 0;
+  std::string backend = {};
+  std::string op = {};  // these three are of the step's last node
+  std::string node = {};
+  Shape output_shape = {};
 };
 
 // By format.
@@ -90,5 +104,7 @@ void print_text(const ModelReport& report);
 void print_json(const BenchReport& report);
 void print_json(const ModelReport& report);
 void print_json(const OperatorLists& lists);
+// In the Trace Event Format, which chrome://tracing and Perfetto open.
+std::string chrome_trace(const std::vector<TraceEvent>& events);
 
 }  // namespace thimble::cli

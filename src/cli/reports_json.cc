@@ -41,6 +41,30 @@ Json json_of(const PortReport& port) {
           {"scales", port.scales},        {"zero_points", port.zero_points}};
 }
 
+Json json_of(const Placement& node) {
+  Json refusals = Json::array();
+  for (const auto& [backend, reason] : node.refusals) refusals.push_back({{"backend", backend}, {"reason", reason}});
+  return {{"subgraph", node.subgraph},
+          {"name", node.name},
+          {"operator", node.op},
+          {"backend", node.place()},
+          {"refusals", refusals}};
+}
+
+Json json_of(const TraceEvent& event) {
+  const auto microseconds = [](int64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e3; };
+  Json json = {{"name", event.kernel},
+               {"ph", "X"},
+               {"pid", 1},
+               {"tid", 1},
+               {"ts", microseconds(event.start)},
+               {"dur", microseconds(event.end - event.start)}};
+  if (event.op.empty()) return json;
+  json["cat"] = event.backend;
+  json["args"] = {{"operator", event.op}, {"node", event.node}, {"output_shape", json_of(event.output_shape)}};
+  return json;
+}
+
 template <class T>
 Json json_of(const std::vector<T>& items) {
   Json array = Json::array();
@@ -48,7 +72,9 @@ Json json_of(const std::vector<T>& items) {
   return array;
 }
 
-void dump(const Json& json) { std::puts(json.dump(2, ' ', true, Json::error_handler_t::replace).c_str()); }
+std::string ascii(const Json& json, int indent) { return json.dump(indent, ' ', true, Json::error_handler_t::replace); }
+
+void dump(const Json& json) { std::puts(ascii(json, 2).c_str()); }
 
 }  // namespace
 
@@ -68,6 +94,7 @@ void print_json(const ModelReport& report) {
       {"inputs", json_of(report.inputs)},  {"outputs", json_of(report.outputs)},
       {"operators", report.operators},     {"compiled_operators", report.compiled_operators},
       {"unsupported", report.unsupported}, {"weight_bytes", report.weight_bytes ? Json(*report.weight_bytes) : Json()}};
+  json["nodes"] = json_of(report.placements);
   const std::optional<Cost>& cost = report.cost;
   json["macs"] = cost ? Json(static_cast<uint64_t>(cost->multiplies)) : Json();
   json["arena_bytes"] = cost ? Json(cost->arena_bytes) : Json();
@@ -75,6 +102,13 @@ void print_json(const ModelReport& report) {
   json["fully_planned"] = cost && cost->is_complete;
   json["planning_error"] = report.why_no_cost.empty() ? Json() : Json(report.why_no_cost);
   dump(json);
+}
+
+std::string chrome_trace(const std::vector<TraceEvent>& events) {
+  // One at a time, since there may be many.
+  std::string trace = "{\"traceEvents\": [";
+  for (const TraceEvent& event : events) trace += (&event == events.data() ? "\n" : ",\n") + ascii(json_of(event), -1);
+  return trace + "\n]}\n";
 }
 
 void print_json(const OperatorLists& lists) {

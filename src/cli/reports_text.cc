@@ -5,19 +5,13 @@
 namespace thimble::cli {
 namespace {
 
+constexpr size_t kLongestName = 48;
+
 std::string milliseconds(double ms) { return fixed(ms, ms < 0.1 ? 4 : 3) + " ms"; }
 
 Row cells_of(const Work& work, double total_ms) {
   return {fixed(work.ms, 4), fixed(total_ms > 0 ? 100 * work.ms / total_ms : 0, 1),
           work.multiplies > 0 ? fixed(work.giga_macs_per_second(), 1) : "", work.kernel};
-}
-
-// Names are paths through the source graph, so their ends say most.
-std::string tail_of(const std::string& name) {
-  constexpr size_t kLongest = 48;
-  size_t start = name.size() - std::min(name.size(), kLongest);
-  while (start != 0 && start < name.size() && (name[start] & 0xC0) == 0x80) ++start;
-  return start == 0 ? name : "..." + name.substr(start);
 }
 
 void print_profile(const BenchReport& report) {
@@ -29,7 +23,7 @@ void print_profile(const BenchReport& report) {
     const std::string place = step.subgraph == 0 ? "" : text("subgraph {}: ", step.subgraph);
     row.insert(row.end(), {joined(step.operators, "+"), text("{}", step.input_shape),
                            step.weights_shape.rank() != 0 ? text("{}", step.weights_shape) : "",
-                           text("{}", step.output_shape), place + tail_of(step.nodes.back())});
+                           text("{}", step.output_shape), place + tail_of(step.nodes.back(), kLongestName)});
   }
   print("");
   print_table(rows, "rrrllllll");
@@ -62,6 +56,22 @@ void print_counts(const char* heading, const std::map<std::string, int>& counts)
   for (const auto& [name, count] : counts) rows.push_back({text("{}", count), name});
   print(heading);
   print_table(rows, "rl");
+}
+
+void print_placements(const std::vector<Placement>& placements, bool lists_nodes) {
+  std::map<std::string, int> counts;
+  std::vector<Row> rows = {{"backend", "operator", "node", "refused by"}};
+  for (const Placement& node : placements) {
+    ++counts[node.place()];
+    std::vector<std::string> refusals;
+    for (const auto& [backend, reason] : node.refusals) refusals.push_back(text("{}: {}", backend, reason));
+    const std::string subgraph = node.subgraph == 0 ? "" : text("subgraph {}: ", node.subgraph);
+    rows.push_back({node.place(), node.op, subgraph + tail_of(node.name, kLongestName), joined(refusals, "; ")});
+  }
+  print_counts("Nodes by backend:", counts);
+  if (!lists_nodes || placements.empty()) return;
+  print("Nodes:");
+  print_table(rows, "llll");
 }
 
 void print_cost(const Cost& cost) {
@@ -97,6 +107,7 @@ void print_text(const ModelReport& report) {
   print_ports("Outputs:", report.outputs);
   print_counts("Operators:", report.operators);
   print_counts("Compiled to:", report.compiled_operators);
+  print_placements(report.placements, report.lists_nodes);
   if (report.weight_bytes) print("Weights: " + with_unit(static_cast<double>(*report.weight_bytes), "B"));
   if (report.cost) print_cost(*report.cost);
   if (!report.why_no_cost.empty()) print("Not planned: " + report.why_no_cost);

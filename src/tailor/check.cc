@@ -29,7 +29,7 @@ std::string judge(const Target& target, const Outcome& outcome, const std::strin
   std::istringstream lines(outcome.output);
   for (std::string line; std::getline(lines, line);) cli::note(target.name + ": " + line);
   cli::require(has_passed, "{}: the self-test ran {} and failed", target.name, how);
-  const bool is_whole = outcome.output.find("opened but not run") == std::string::npos;
+  const bool is_whole = outcome.output.find("not run, as") == std::string::npos;
   return cli::text("self-test ran {} and passed{}", how, is_whole ? "" : ", but only opened some models");
 }
 

@@ -2,9 +2,11 @@
 
 #include "backends/needs.h"
 #include "backends/opencl/opencl.h"
+#include "cli/custom_ops.h"
 #include "cli/errors.h"
 #include "cli/loading.h"
 #include "cli/print.h"
+#include "ops/custom.h"
 #include "tailor/host.h"
 
 namespace thimble::tailor {
@@ -21,6 +23,7 @@ Buffer compile_model(const std::string& path, const Options& options) {
   choice.signature = options.signature;
   choice.inputs = options.inputs;
   choice.outputs = options.outputs;
+  choice.custom_ops = options.custom_ops;
   const cli::Source source(choice);
   if (!source.is_program()) return compile(source.import());
   cli::require(options.signature.empty() && options.inputs.empty() && options.outputs.empty(),
@@ -33,16 +36,21 @@ Buffer compile_model(const std::string& path, const Options& options) {
 
 }  // namespace
 
-CompiledModel::CompiledModel(std::string own_name, Buffer own_program)
-    : name(std::move(own_name)), program(std::move(own_program)) {
-  check(Model::open({program.data(), program.capacity()}, {}, model));
+CompiledModel::CompiledModel(std::string own_name, Buffer own_program, CustomOperators custom)
+    : name(std::move(own_name)), program(std::move(own_program)), model(cli::open_program(program, custom)) {}
+
+bool CompiledModel::has_custom_operators() const {
+  return std::ranges::any_of(model->program().subgraphs, [](const Subgraph& subgraph) {
+    return std::ranges::any_of(subgraph.nodes, is_custom, &NodeDecl::op);
+  });
 }
 
 std::vector<CompiledModel> compile_models(const Options& options) {
   std::vector<CompiledModel> models;
   for (const std::string& path : options.models) {
     cli::within(path, [&] {
-      CompiledModel compiled(model_name(path), compile_model(path, options));
+      CompiledModel compiled(model_name(path), compile_model(path, options),
+                             cli::load_custom_operators(options.custom_ops));
       const auto namesake = std::ranges::find(models, compiled.name, &CompiledModel::name);
       if (namesake == models.end()) return models.push_back(std::move(compiled));
       cli::require(namesake->bytes() == compiled.bytes(),

@@ -9,7 +9,8 @@
 namespace thimble::tailor {
 
 struct CompiledModel {
-  CompiledModel(std::string own_name, Buffer own_program);
+  CompiledModel(std::string own_name, Buffer own_program, CustomOperators custom = {});
+  bool has_custom_operators() const;
   std::string_view bytes() const { return {reinterpret_cast<const char*>(program.data()), program.capacity()}; }
 
   std::string name;  // its file's, less the extension

@@ -137,9 +137,10 @@ Buffer record(std::span<const CompiledModel> models, const std::vector<std::stri
   Dims counts;
   Values& outputs = builder.graph().outputs;
   for (const CompiledModel& compiled : models) {
-    const Values tensors = record_model(builder, compiled, files);
+    const bool is_recorded = !compiled.has_custom_operators();
+    const Values tensors = is_recorded ? record_model(builder, compiled, files) : Values();
     names.push_back(compiled.name);
-    counts.push_back(std::ssize(tensors));
+    counts.push_back(is_recorded ? std::ssize(tensors) : -1);
     outputs.insert(outputs.end(), tensors.begin(), tensors.end());
   }
   outputs.insert(outputs.begin(),

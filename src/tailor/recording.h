@@ -1,7 +1,8 @@
 // Inputs for the self-test, with the reference backend's answers.
 //
 // A recording is a Program with no nodes, so that the self-test needs no reader of its own. Its outputs are constants:
-// the models' names, how many tensors each model has, and then each one's inputs followed by its outputs.
+// the models' names, how many tensors each model has, and then each one's inputs followed by its outputs. A model
+// with custom operators has a count of -1, since only the user's app has their kernels.
 #pragma once
 
 #include "tailor/models.h"

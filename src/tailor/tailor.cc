@@ -51,6 +51,7 @@ std::string flags_to_repeat(const Options& options, const Target& target) {
   for (const auto& [is_given, flag] : {std::pair(!options.toolchain.empty(), " --toolchain FILE"),
                                        {wants_opencl(options), " --backend opencl"},
                                        {options.fp16, " --fp16"},
+                                       {options.plugins, " --plugins"},
                                        {options.embed, " --embed"},
                                        {options.app_container, " --app-container"},
                                        {options.nuget, " --nuget"},
@@ -63,8 +64,9 @@ std::string flags_to_repeat(const Options& options, const Target& target) {
 
 GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
                         std::span<const CompiledModel> models) {
+  const char* plugins = options.plugins ? "#define THIMBLE_HOLDS_PLUGINS\n" : "";
   GeneratedFiles files = {
-      {"tailored_selection.h", selection.header(flags_to_repeat(options, target))},
+      {"tailored_selection.h", selection.header(flags_to_repeat(options, target)) + plugins},
       {"settings.cmake", cli::text("set(app_container {})\nset(has_opencl {})\nset(jni {})\n", options.app_container,
                                    selection.has_opencl, has_jni(options, target))}};
   std::string& list = files["embedded_models.def"];

@@ -18,6 +18,8 @@ struct Options {
   std::string signature;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::string custom_ops;      // a library for this machine
+  bool plugins = false;        // let the library load plug-in backends
   bool all_ops = false;        // keep every kernel
   bool fp16 = false;           // keep the kernels of the session option fp16
   bool embed = false;          // put the models inside the library

@@ -8,5 +8,6 @@ foreach(case IN LISTS cases)
   add_test(NAME cli/${name}
            COMMAND ${CMAKE_COMMAND} -DCASE=${case} -DROOT=${PROJECT_SOURCE_DIR} -DHERE=${CMAKE_CURRENT_BINARY_DIR}/${name}
                    "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DTHIMBLE=$<TARGET_FILE:thimble-cli>
+                   -DSAMPLE_PLUGIN=$<TARGET_FILE:Example_Sample_backend> -DCUSTOM_OPS=$<TARGET_FILE:repeat>
                    -DMAKE_FILES=$<TARGET_FILE:thimble-make-files> -P ${CMAKE_CURRENT_SOURCE_DIR}/run_case.cmake)
 endforeach()

@@ -64,7 +64,7 @@ def _flags(flag, values):
     return [word for value in values for word in (flag, value)]
 
 
-def run(model, inputs, outputs=(), mode=MODES[0], signature=None):
+def run(model, inputs, outputs=(), mode=MODES[0], signature=None, flags=()):
     """The outputs, in order, of a model: a path or a file's bytes.
 
     `inputs` maps names to arrays, or lists arrays in the model's order. With no `outputs`, the model's own are given.
@@ -79,7 +79,7 @@ def run(model, inputs, outputs=(), mode=MODES[0], signature=None):
             model = folder / "model"
         if mode.compiled:
             ports = _flags("--input", names) + _flags("--output", outputs)
-            thimble("compile", model, *ports, *chosen, "-o", folder / "model.thimble", env=env)
+            thimble("compile", model, *ports, *chosen, *flags, "-o", folder / "model.thimble", env=env)
             model, chosen = folder / "model.thimble", []
         files = []
         for index, array in enumerate(inputs.values() if names else inputs):
@@ -88,5 +88,5 @@ def run(model, inputs, outputs=(), mode=MODES[0], signature=None):
             files.append(f"{names[index]}={path}" if names else path)
         ports = _flags("--input", files) + _flags("--output", outputs)
         backend = _flags("--backend", [mode.backend] if mode.backend else [])
-        thimble("run", model, *ports, *chosen, *backend, "--save", folder, env=env)
+        thimble("run", model, *ports, *chosen, *flags, *backend, "--save", folder, env=env)
         return [np.load(folder / f"output_{index}.npy") for index in range(len(list(folder.glob("output_*.npy"))))]
