@@ -18,7 +18,7 @@ target_link_libraries(thimble-conformance-cases PUBLIC thimble-test-support)
 add_executable(thimble-conformance conformance/main.cc)
 target_link_libraries(thimble-conformance PRIVATE thimble-conformance-cases thimble-cli11)
 if(THIMBLE_INSTALL)
-  install(TARGETS thimble-conformance)
+  install(TARGETS thimble-conformance OPTIONAL)
 endif()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cc)
