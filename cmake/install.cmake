@@ -4,6 +4,9 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Thimble)
 
 install(TARGETS thimble-shared thimble-static thimble-headers EXPORT ThimbleTargets)
 install(DIRECTORY include/thimble TYPE INCLUDE)
+# The delegate is built on these, so that it can also be built apart. They are no interface for anything else.
+install(DIRECTORY src/base src/ops src/runtime src/graph src/import DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/thimble/internal
+        FILES_MATCHING PATTERN *.h PATTERN *.def REGEX "import/(common|onnx|tensorflow|torch|tflite/mappings)$" EXCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/thimble)
 if(TARGET thimble-cli)
   install(TARGETS thimble-cli)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 RUNTIME = ("base", "ops", "runtime", "backends", "api")
 # A folder may include itself and those before it.
-LAYERS = (*RUNTIME, "graph", "optimize", "import", "cli")
+LAYERS = (*RUNTIME, "graph", "optimize", "import", "delegate", "cli")
 SAME_LAYER = {"tailor": "cli"}
 FILE_FORMATS = ("runtime/format.h", "flatbuffers/", "protozero/")
 HEAVY_HEADERS = ("string", "vector", "map", "unordered_map", "set", "deque", "iostream", "sstream", "thread", "mutex")

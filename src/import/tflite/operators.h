@@ -12,7 +12,6 @@ namespace tflite {
 
 // Null if there is none.
 Lower find_lowering(const SourceOperator& op);
-std::string operator_name(const SourceOperator& op);
 
 }  // namespace tflite
 }  // namespace thimble

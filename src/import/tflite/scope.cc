@@ -97,7 +97,7 @@ std::vector<bool> Scope::select(Operands outputs) {
 
 Values Scope::lower(Operands outputs) {
   for (size_t position = 0; position < source.operators.size(); ++position) {
-    if (is_selected_[position]) lower_operator(source.operators[position], position);
+    if (is_selected_[position]) lower_operator(position);
   }
   Values results;
   for (const int32_t tensor : outputs) results.push_back(value(tensor));
@@ -129,7 +129,8 @@ Value Scope::value(int32_t tensor) {
 
 void Scope::update(int32_t tensor, Value value) {
   const SourceTensor& stored = source.tensors[tensor];
-  if (!stored.is_variable || values_[tensor] != Value::kAbsent) return;
+  if (!stored.is_variable) return;
+  if (values_[tensor] != Value::kAbsent) return feed(tensor, value);
   b.emit_many(Op::kWriteVariable, encode_attrs(VariableAttrs{state_variable(stored)}), {value}, {});
 }
 
@@ -138,18 +139,23 @@ uint32_t Scope::state_variable(const SourceTensor& tensor) {
   return context.state_variables[&tensor];
 }
 
-void Scope::lower_operator(const SourceOperator& op, size_t position) {
+void Scope::apply(const SourceOperator& op) {
+  const Lower registered = find_registered(b.module(), op);
+  const Lower lower_node = registered != nullptr ? registered : find_lowering(op);
+  if (lower_node == nullptr) throw Refusal{};
+  Lowering node(*this, op);
+  keep_results(op, lower_node(node));
+}
+
+void Scope::lower_operator(size_t position) {
+  const SourceOperator& op = source.operators[position];
   Imported& imported = context.imported;
   const std::string name = node_name(source, op, position);
   const std::string kind = operator_name(op);
-  const Lower registered = find_registered(b.module(), op);
-  const Lower lower_node = registered != nullptr ? registered : find_lowering(op);
   ++imported.operators[kind];
   b.set_name(name);
   try {
-    Lowering node(*this, op);
-    if (lower_node == nullptr) throw Refusal{};
-    return keep_results(op, lower_node(node));
+    return apply(op);
   } catch (const Refusal& refusal) {
     imported.unsupported[refusal.what.empty() ? kind : kind + " with " + refusal.what].push_back(name);
   } catch (const Error& error) {

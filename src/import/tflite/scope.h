@@ -51,9 +51,13 @@ class Scope {
   Values lower(Operands outputs);
   // All three, for a graph that another calls.
   Values call(const Values& arguments);
+  // One operator. If it is not supported, that is recorded in the Imported.
+  void lower_operator(size_t position);
+  // One operator; throws a Refusal if it is not supported.
+  void apply(const SourceOperator& op);
 
   Value value(int32_t tensor);
-  // Keeps a value for the next run, if the tensor is a variable.
+  // If the tensor is a variable, keeps a value for the next run; or, if it was fed, for later operators.
   void update(int32_t tensor, Value value);
 
   Context& context;
@@ -62,7 +66,6 @@ class Scope {
 
  private:
   bool touches_state(const SourceOperator& op) const;
-  void lower_operator(const SourceOperator& op, size_t position);
   void keep_results(const SourceOperator& op, const Values& results);
   void keep_placeholders(const SourceOperator& op);
   uint32_t state_variable(const SourceTensor& tensor);

@@ -37,6 +37,7 @@ enum class TensorType : int8_t {
 inline constexpr int32_t kCustomCode = 32;
 inline constexpr int32_t kIfCode = 118;
 inline constexpr int32_t kWhileCode = 119;
+inline constexpr int32_t kCallOnceCode = 129;
 inline constexpr int32_t kCompositeCode = 206;
 
 // Indices of a graph's tensors; -1 stands for an absent operand.
@@ -102,6 +103,9 @@ struct SourceModel {
 };
 
 SourceModel read_model(Bytes file);
+
+// Such as "CONV_2D".
+std::string operator_name(const SourceOperator& op);
 
 // Uses the request's signature, inputs and outputs.
 Imported lower_model(const SourceModel& model, const ImportRequest& request);

@@ -1,0 +1,38 @@
+#include "delegate/programs.h"
+
+#include <cstring>
+#include <mutex>
+#include <vector>
+
+#include "graph/error.h"
+
+namespace thimble::delegate {
+namespace {
+
+bool is_same(const OpenProgram& known, const Buffer& bytes, const Logger& log) {
+  return known.model->log().callback == log.callback && known.model->log().user == log.user &&
+         known.bytes.capacity() == bytes.capacity() &&
+         std::memcmp(known.bytes.data(), bytes.data(), bytes.capacity()) == 0;
+}
+
+}  // namespace
+
+std::shared_ptr<const OpenProgram> open_program(Buffer bytes, const Logger& log) {
+  static std::mutex mutex;
+  static std::vector<std::weak_ptr<const OpenProgram>> programs;
+  const std::lock_guard lock(mutex);
+  std::erase_if(programs, [](const auto& program) { return program.expired(); });
+  for (const auto& program : programs) {
+    if (auto known = program.lock(); known != nullptr && is_same(*known, bytes, log)) return known;
+  }
+  thimble_model_options options = {};
+  options.log = log.callback;
+  options.log_user = log.user;
+  const auto opened = std::make_shared<OpenProgram>();
+  opened->bytes = std::move(bytes);
+  check(Model::open({opened->bytes.data(), opened->bytes.capacity()}, options, opened->model));
+  programs.push_back(opened);
+  return opened;
+}
+
+}  // namespace thimble::delegate
