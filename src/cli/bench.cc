@@ -1,7 +1,8 @@
 // thimble bench.
+#include "cli/bench.h"
+
 #include "cli/errors.h"
 #include "cli/inputs.h"
-#include "cli/loading.h"
 #include "cli/platform.h"
 #include "cli/profile.h"
 #include "cli/trace.h"
@@ -34,20 +35,6 @@ std::vector<float> timed_runs(Session& session, const BenchOptions& options) {
   return times;
 }
 
-std::vector<Tensor> make_inputs(const Model& model, const std::vector<Assignment>& files,
-                                const std::vector<Assignment>& shapes, const MediaChoice& media) {
-  const auto paths = by_input(model, files);
-  const auto dims = by_input(model, shapes);
-  std::vector<Tensor> inputs;
-  for (size_t index = 0; index < paths.size(); ++index) {
-    const Slot slot = {model.inputs()[index], model.tensor(model.inputs()[index])};
-    const std::optional<std::string>& path = paths[index];
-    inputs.push_back(path ? read_input(*path, slot, dims[index], media)
-                          : random_input(slot, shape_for(slot, dims[index])));
-  }
-  return inputs;
-}
-
 void measure(Session& session, const BenchOptions& options, BenchReport& report) {
   report.first_ms = timed_run(session);
   const std::vector<float> times = timed_runs(session, options);
@@ -63,6 +50,20 @@ void measure(Session& session, const BenchOptions& options, BenchReport& report)
 }
 
 }  // namespace
+
+std::vector<Tensor> make_inputs(const Model& model, const std::vector<Assignment>& files,
+                                const std::vector<Assignment>& shapes, const MediaChoice& media) {
+  const auto paths = by_input(model, files);
+  const auto dims = by_input(model, shapes);
+  std::vector<Tensor> inputs;
+  for (size_t index = 0; index < paths.size(); ++index) {
+    const Slot slot = {model.inputs()[index], model.tensor(model.inputs()[index])};
+    const std::optional<std::string>& path = paths[index];
+    inputs.push_back(path ? read_input(*path, slot, dims[index], media)
+                          : random_input(slot, shape_for(slot, dims[index])));
+  }
+  return inputs;
+}
 
 void bench_command(const BenchOptions& options) {
   const std::vector<Assignment> files = parse_input_files(options.model.inputs);

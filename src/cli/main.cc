@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "cli/benchmark_model/command.h"
 #include "cli/commands.h"
 #include "cli/platform.h"
 #include "cli/print.h"
@@ -111,7 +112,7 @@ void add_run(CLI::App& app) {
   command.callback([options] { run_command(*options); });
 }
 
-void add_bench(CLI::App& app) {
+void add_bench(CLI::App& app, const BenchmarkFlags& flags) {
   const auto options = std::make_shared<BenchOptions>();
   CLI::App& command = *app.add_subcommand("bench", "Time a model, on random inputs where none are given");
   add_model(command, options->model, true);
@@ -127,7 +128,8 @@ void add_bench(CLI::App& app) {
   command.add_flag("--json", options->json, "Print one JSON object");
   add_session(command, options->session);
   add_media(command, options->media);
-  command.callback([options] { bench_command(*options); });
+  command.footer(BenchmarkFlags::summary());
+  command.callback([=] { flags.empty() ? bench_command(*options) : benchmark_model_command(*options, flags); });
 }
 
 void add_inspect(CLI::App& app) {
@@ -206,8 +208,9 @@ int dispatch(std::vector<std::string> words) {
   CLI::App app("Thimble runs the neural-network file that you already have.", "thimble");
   app.set_version_flag("--version", text("thimble {}", thimble_version()));
   app.require_subcommand(1);
-  for (const auto add : {add_run, add_bench, add_inspect, add_compile, add_tailor, add_backends, add_operators})
-    add(app);
+  add_run(app);
+  add_bench(app, BenchmarkFlags::take_from(words));
+  for (const auto add : {add_inspect, add_compile, add_tailor, add_backends, add_operators}) add(app);
   try {
     std::ranges::reverse(words);
     app.parse(words);

@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "delegate/programs.h"
 #include "graph/builder.h"
 #include "graph/writer.h"
 #include "runtime/session.h"
@@ -20,9 +19,11 @@ Status open_backends(const Options& options, std::string& opened) {
   Module module;
   module.graphs[0].outputs = {Builder(module).scalar(0)};
   module.outputs = {{.names = {"zero"}}};
-  const auto program = open_program(write_program(module), options.log);
+  const Buffer program = write_program(module);
+  Model::Handle model;
+  THIMBLE_TRY(Model::open({program.data(), program.capacity()}, options.for_model(), model));
   Owned<Session> session;
-  THIMBLE_TRY(Session::create(*program->model, options.for_session(1), session));
+  THIMBLE_TRY(Session::create(*model, options.for_session(1), session));
   for (const OpenBackend& open : session->backends().opened()) append(opened, open.backend->name);
   return {};
 }

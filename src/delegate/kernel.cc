@@ -94,7 +94,7 @@ Status Kernel::rebuild(const abi::Context& context, Sizes sizes) try {
     dims.push_back(sizes == Sizes::kFixed ? Dims(shape.begin(), shape.end()) : Dims(shape.rank(), kUnknownDim));
   }
   session_.reset();
-  program_ = open_program(compile(tflite::lower_part(claim_->model(), part_, dims)), options_.log);
+  program_ = open_program(compile(tflite::lower_part(claim_->model(), part_, dims)), options_.for_model());
   THIMBLE_TRY(Session::create(*program_->model, options_.for_session(context.threads), session_));
   session_->set_profiling(options_.profile);
   return plan();

@@ -131,6 +131,14 @@ const char* or_null(const std::string& text) { return text.empty() ? nullptr : t
 
 Logger standard_error(thimble_log_level least) { return {print_message, const_cast<const char**>(&kLevelNames[least])}; }
 
+thimble_model_options Options::for_model() const {
+  thimble_model_options options = {};
+  options.struct_size = sizeof(options);
+  options.log = log.callback;
+  options.log_user = log.user;
+  return options;
+}
+
 thimble_session_options Options::for_session(int interpreter_threads) const {
   thimble_session_options options = {};
   options.struct_size = sizeof(options);

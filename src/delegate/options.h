@@ -13,6 +13,7 @@ Logger standard_error(thimble_log_level least);
 
 // thimble/delegate.h says what these mean. Empty text stands for NULL.
 struct Options {
+  thimble_model_options for_model() const;
   // Valid while these are unchanged.
   thimble_session_options for_session(int interpreter_threads) const;
 

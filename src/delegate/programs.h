@@ -14,6 +14,6 @@ struct OpenProgram {
 };
 
 // The result must outlast the model's sessions.
-std::shared_ptr<const OpenProgram> open_program(Buffer bytes, const Logger& log);
+std::shared_ptr<const OpenProgram> open_program(Buffer bytes, const thimble_model_options& options);
 
 }  // namespace thimble::delegate

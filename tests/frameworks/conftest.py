@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import arrays
+from support import arrays, delegate
 from support.command import MODES
 
 # oneDNN and Grappler would stand between a test and the operator that it names.
@@ -15,9 +15,11 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
 def pytest_addoption(parser):
     parser.addoption("--all-families", action="store_true", help="run a model of every family, not just a quick few")
     parser.addoption("--keep-models", type=Path, help="a folder in which to keep, and find again, PyTorch's networks")
+    parser.addoption("--through-delegate", action="store_true", help="run the TFLite tests' models in the delegate")
 
 
 def pytest_configure(config):
+    delegate.stands_for_command = config.option.through_delegate
     config.addinivalue_line("markers", "after_folder: runs last, and only if every test file in its folder is run")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from flatbuffers import flexbuffers
-from support import arrays, command, coverage
+from support import arrays, command, coverage, delegate
 from support.compare import TOLERANCE, mismatch
 
 SAME, VALID = 0, 1
@@ -192,14 +192,21 @@ def interpreter_for(file, feeds, reference=True):
     return interpreter
 
 
+def thimble_answers(file, feeds):
+    """The outputs, for each way of running the file: the command's modes or, with --through-delegate, that alone."""
+    if delegate.stands_for_command:
+        return {"delegate": delegate.run(file, feeds)}
+    return {mode: command.run(file, feeds, mode=mode) for mode in command.MODES}
+
+
 def check(file, feeds, tolerance=TOLERANCE, steps=1, reference=True):
     """`steps` is for quantized outputs; other integers must be equal."""
     interpreter = interpreter_for(file, feeds, reference)
     interpreter.invoke()
     ports = interpreter.get_output_details()
-    for mode in command.MODES:
+    for mode, answers in thimble_answers(file, feeds).items():
         faults = []
-        for port, got in zip(ports, command.run(file, feeds, mode=mode), strict=True):
+        for port, got in zip(ports, answers, strict=True):
             allowed = steps if port["quantization"][0] else 0
             if fault := mismatch(got, interpreter.get_tensor(port["index"]), tolerance, allowed):
                 faults.append(f"{port['name']} ({got.dtype}): {fault}")
@@ -209,7 +216,7 @@ def check(file, feeds, tolerance=TOLERANCE, steps=1, reference=True):
 
 def check_against(file, feeds, expected, tolerance=TOLERANCE):
     """For what LiteRT's interpreter cannot run."""
-    for mode in command.MODES:
-        for got, want in zip(command.run(file, feeds, mode=mode), expected, strict=True):
+    for answers in thimble_answers(file, feeds).values():
+        for got, want in zip(answers, expected, strict=True):
             assert not (fault := mismatch(got, want, tolerance)), fault
     coverage.record("tflite", operators_in(file))
