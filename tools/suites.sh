@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The test suites. Adding one is a function suite_NAME and its name in SUITES.
 
-SUITES=(models frameworks cross opencl python java dotnet gcc sanitize)
+SUITES=(models frameworks delegate cross opencl python java dotnet gcc sanitize)
 CHECK_MODELS=../shared/check-models
 source tools/bindings.sh
 source tools/opencl.sh
@@ -51,6 +51,15 @@ test_pytorch_mobile() {
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
       python=3.11 pytorch-cpu=2.10 'torchvision=*=cpu*' numpy pytest
   "$prefix/bin/pytest" tests/frameworks/torch/test_script_files.py
+}
+
+# The TFLite importer's tests of each operator run again, with the delegate in place of the command. Those that
+# are left out need the command, or TensorFlow's lists.
+suite_delegate() {
+  build release
+  need_venv tensorflow
+  THIMBLE=$PWD/$THIMBLE OMP_NUM_THREADS=1 build/venv/tensorflow/bin/pytest --through-delegate \
+    tests/frameworks/{delegate,tflite} -k 'not (test_each_node or test_flex or test_tflite_metadata)'
 }
 
 suite_cross() {

@@ -4,7 +4,9 @@ list(REMOVE_ITEM command_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
 # thimble bench takes the delegate's options.
 list(APPEND command_sources ${PROJECT_SOURCE_DIR}/src/delegate/options.cc ${PROJECT_SOURCE_DIR}/src/delegate/backends.cc)
 add_library(thimble-commands STATIC ${command_sources})
-target_link_libraries(thimble-commands PUBLIC thimble-static thimble-internal thimble-json thimble-stb PRIVATE thimble-protozero)
+target_link_libraries(thimble-commands PUBLIC thimble-static thimble-internal thimble-json thimble-stb)
+set_source_files_properties(benchmark_model/op_profile.cc PROPERTIES COMPILE_OPTIONS "-isystem;${THIMBLE_PROTOZERO_INCLUDE}"
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(thimble-cli main.cc)
 # On Windows a program has an import library too, which must not take the place of the DLL's.

@@ -30,7 +30,8 @@ const char* interpreters_own(const SourceGraph& graph, const SourceOperator& op)
 
 Trial try_graph(const Snapshot& snapshot) {
   std::vector<std::string> refusals;
-  for (const SourceOperator& op : snapshot.graph().operators) refusals.emplace_back(interpreters_own(snapshot.graph(), op));
+  for (const SourceOperator& op : snapshot.graph().operators)
+    refusals.emplace_back(interpreters_own(snapshot.graph(), op));
   return try_operators(snapshot.model(), std::move(refusals));
 }
 

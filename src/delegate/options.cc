@@ -129,7 +129,9 @@ const char* or_null(const std::string& text) { return text.empty() ? nullptr : t
 
 }  // namespace
 
-Logger standard_error(thimble_log_level least) { return {print_message, const_cast<const char**>(&kLevelNames[least])}; }
+Logger standard_error(thimble_log_level least) {
+  return {print_message, const_cast<const char**>(&kLevelNames[least])};
+}
 
 thimble_model_options Options::for_model() const {
   thimble_model_options options = {};

@@ -26,10 +26,12 @@ using InlineList = ListField<int32_t>;
 // A count, and then a pointer.
 using PointedList = ListField<float>;
 
-// Goes through a C struct's members in order. Each is a bool, a float or an int, as the field that it is copied to says.
+// Goes through a C struct's members in order. Each is a bool, a float or an int, as the field that it is copied to
+// says.
 class Members {
  public:
-  Members(const void* parameters, TableDraft& table) : start_(static_cast<const std::byte*>(parameters)), table_(table) {}
+  Members(const void* parameters, TableDraft& table)
+      : start_(static_cast<const std::byte*>(parameters)), table_(table) {}
 
   template <class... Fields>
   void are(Fields... fields) {

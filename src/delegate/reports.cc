@@ -28,7 +28,8 @@ void log_profile(const Session& session, int64_t runs) {
   for (const Frame::Stage& stage : session.frames()[0].planned_stages()) {
     for (const Step& step : stage.steps) {
       const int64_t tenths = step.nanoseconds / runs / 100;
-      log.write(THIMBLE_LOG_INFO, "  {}.{} us: {}, for \"{}\"", {tenths / 10, tenths % 10, step.kernel, step.node->name});
+      log.write(THIMBLE_LOG_INFO, "  {}.{} us: {}, for \"{}\"",
+                {tenths / 10, tenths % 10, step.kernel, step.node->name});
     }
   }
 }

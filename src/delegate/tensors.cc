@@ -85,7 +85,8 @@ void resize(abi::Context& context, abi::Tensor& tensor, std::span<const int64_t>
 void deliver(abi::Context& context, abi::Tensor& tensor, const thimble_tensor& result) {
   const bool is_text = result.type == THIMBLE_STRING;
   if (is_text) {
-    write_strings(context, tensor, {static_cast<const thimble_string*>(result.data), result.bytes / sizeof(thimble_string)});
+    write_strings(context, tensor,
+                  {static_cast<const thimble_string*>(result.data), result.bytes / sizeof(thimble_string)});
   }
   resize(context, tensor, {result.dims, static_cast<size_t>(result.rank)});
   if (is_text || result.bytes == 0) return;

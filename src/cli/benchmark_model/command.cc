@@ -64,7 +64,8 @@ ProfileChoice choose_profile(const BenchmarkFlags& flags) {
   if (choice.mode != "stdout" && choice.mode != "csv" && choice.mode != "proto") {
     throw WrongCall(text("--op_profiling_output_mode takes stdout, csv or proto, not \"{}\"", choice.mode));
   }
-  if (choice.mode == "proto" && choice.path.empty()) throw WrongCall("a proto profile needs --op_profiling_output_file");
+  if (choice.mode == "proto" && choice.path.empty())
+    throw WrongCall("a proto profile needs --op_profiling_output_file");
   return choice;
 }
 
@@ -118,7 +119,8 @@ Started start(const BenchOptions& options, const std::vector<Layer>& layers) {
   started.nanoseconds += os::now_nanoseconds();
 
   const std::vector<size_t> indices = find_layers(*started.model, layers);
-  for (size_t at = 0; at < layers.size(); ++at) shapes[first_layer + at].name = started.model->inputs()[indices[at]].name();
+  for (size_t at = 0; at < layers.size(); ++at)
+    shapes[first_layer + at].name = started.model->inputs()[indices[at]].name();
   started.inputs = make_inputs(*started.model, files, shapes, options.media);
   for (size_t at = 0; at < layers.size(); ++at) fill_layer(layers[at], started.inputs[indices[at]]);
   set_inputs(*started.session, started.inputs);
@@ -148,7 +150,8 @@ void print_start(const std::string& path, const BenchmarkFlags& flags, int64_t n
 
 void benchmark_model_command(BenchOptions options, const BenchmarkFlags& flags) {
   if (options.json || options.runs != 0 || options.seconds != BenchOptions().seconds) {
-    throw WrongCall("--json, --runs and --seconds do not go with benchmark_model's flags. Use --num_runs and --min_secs");
+    throw WrongCall(
+        "--json, --runs and --seconds do not go with benchmark_model's flags. Use --num_runs and --min_secs");
   }
   const std::vector<Layer> layers = parse_layers(flags);
   const ProfileChoice profile_choice = choose_profile(flags);
@@ -189,7 +192,8 @@ void benchmark_model_command(BenchOptions options, const BenchmarkFlags& flags) 
     write_profile(profile, profile_choice, options.model.path);
   }
   if (!external.plot_path.empty()) StagedFile(external.plot_path, plot(session)).commit();
-  if (!output_path.empty() && warm_up.count + regular.count != 0) StagedFile(output_path, raw_outputs(session)).commit();
+  if (!output_path.empty() && warm_up.count + regular.count != 0)
+    StagedFile(output_path, raw_outputs(session)).commit();
 }
 
 }  // namespace thimble::cli

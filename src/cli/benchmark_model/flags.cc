@@ -53,7 +53,8 @@ constexpr Flag kFlags[] = {
 
 // These steer TFLite's own kernels, delegates and bookkeeping. A word that ends in '_' stands for all that start so.
 constexpr std::string_view kIdleFlags =
-    "use_xnnpack xnnpack_ use_ynnpack ynnpack_ use_nnapi nnapi_ disable_nnapi_cpu use_coreml coreml_version use_hexagon "
+    "use_xnnpack xnnpack_ use_ynnpack ynnpack_ use_nnapi nnapi_ disable_nnapi_cpu use_coreml coreml_version "
+    "use_hexagon "
     "hexagon_ gpu_ use_caching benchmark_name output_prefix memory_footprint_check_interval_ms "
     "max_profiling_buffer_entries allow_dynamic_profiling_buffer_increase print_preinvoke_state print_postinvoke_state "
     "release_dynamic_tensors optimize_memory_for_large_tensors disable_delegate_clustering "
@@ -126,7 +127,8 @@ BenchmarkFlags BenchmarkFlags::take_from(std::vector<std::string>& words) {
     }
     check_value(*flag, value);
   }
-  if (const std::string graph = flags.text("graph"); !graph.empty()) rest.push_back(graph[0] == '-' ? "./" + graph : graph);
+  if (const std::string graph = flags.text("graph"); !graph.empty())
+    rest.push_back(graph[0] == '-' ? "./" + graph : graph);
   words = std::move(rest);
   return flags;
 }
@@ -155,7 +157,8 @@ bool BenchmarkFlags::is_on(const std::string& name) const { return text(name) ==
 
 void BenchmarkFlags::report() const {
   for (const auto& [name, value] : given_) {
-    if (find_flag(name) == nullptr) note(cli::text("thimble: --{} has no effect: it is for TFLite's own runtime", name));
+    if (find_flag(name) == nullptr)
+      note(cli::text("thimble: --{} has no effect: it is for TFLite's own runtime", name));
   }
   if (!is_on("verbose")) return;
   for (const Flag& flag : kFlags) {

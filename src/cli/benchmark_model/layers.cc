@@ -77,7 +77,8 @@ std::vector<Layer> parse_layers(const BenchmarkFlags& flags) {
   const std::vector<std::string> names = split(flags.text("input_layer"), ',');
   const std::vector<std::string> shapes = split(flags.text("input_layer_shape"), ':');
   if (names.size() != shapes.size()) {
-    throw WrongCall(text("--input_layer has {} names, but --input_layer_shape has {} shapes", names.size(), shapes.size()));
+    throw WrongCall(
+        text("--input_layer has {} names, but --input_layer_shape has {} shapes", names.size(), shapes.size()));
   }
   std::vector<Layer> layers;
   for (size_t index = 0; index < names.size(); ++index) {

@@ -55,7 +55,7 @@ std::vector<Entry> by_type(const std::vector<Entry>& entries) {
 }
 
 std::vector<Entry> slowest_first(std::vector<Entry> entries) {
-  std::ranges::stable_sort(entries, std::greater(), &Entry::mean);
+  std::ranges::sort(entries, std::greater(), &Entry::mean);
   return entries;
 }
 
@@ -64,8 +64,9 @@ class Report {
   Report(bool as_csv, double total) : as_csv_(as_csv), total_(total) {}
 
   void add_nodes(const char* title, const std::vector<Entry>& entries) {
-    add_heading(title, "node type, start, first, avg_ms, %, cdf%, mem KB, times called, name",
-                {"[node type]", "[start]", "[first]", "[avg ms]", "[%]", "[cdf%]", "[mem KB]", "[times called]", "[Name]"});
+    add_heading(
+        title, "node type, start, first, avg_ms, %, cdf%, mem KB, times called, name",
+        {"[node type]", "[start]", "[first]", "[avg ms]", "[%]", "[cdf%]", "[mem KB]", "[times called]", "[Name]"});
     double sum = 0;
     for (const Entry& entry : entries) {
       sum += entry.mean;

@@ -41,13 +41,15 @@ Phase run_phase(Session& session, const BenchmarkFlags& flags, const char* count
   const double most_seconds = flags.number("max_secs");
   const double delay = flags.number("run_delay");
   const double frequency = flags.number("run_frequency");
-  print(text("Running benchmark for at least {} iterations and at least {} seconds but terminate if exceeding {} seconds.",
-             fixed(least_runs, 0), significant(least_seconds, 6), significant(most_seconds, 6)));
+  print(text(
+      "Running benchmark for at least {} iterations and at least {} seconds but terminate if exceeding {} seconds.",
+      fixed(least_runs, 0), significant(least_seconds, 6), significant(most_seconds, 6)));
 
   std::vector<float> times;
   const auto runs = [&] { return static_cast<double>(times.size()); };
   const double start = now();
-  for (double spent = 0; (runs() < least_runs || spent < least_seconds) && spent <= most_seconds; spent = now() - start) {
+  for (double spent = 0; (runs() < least_runs || spent < least_seconds) && spent <= most_seconds;
+       spent = now() - start) {
     const double before = now();
     check(session.run());
     times.push_back(static_cast<float>(1e6 * (now() - before)));

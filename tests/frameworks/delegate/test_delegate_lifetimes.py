@@ -15,7 +15,13 @@ from tflite_nets import FLOAT, Net, options
 class HeapFacts(ctypes.Structure):
     """glibc's mallinfo2."""
 
-    _fields_ = [(name, ctypes.c_size_t) for name in "a b c d mapped e f used g h".split()]
+    _fields_ = (
+        ("before", ctypes.c_size_t * 4),
+        ("mapped", ctypes.c_size_t),
+        ("between", ctypes.c_size_t * 2),
+        ("used", ctypes.c_size_t),
+        ("after", ctypes.c_size_t * 2),
+    )
 
 
 def heap_bytes():
@@ -34,17 +40,17 @@ def test_a_thousand_cycles_leak_nothing():
     net = split_net()
     file = net.file()
 
-    def cycles(count):
-        for _ in range(count):
+    def growth_in_a_thousand():
+        before = heap_bytes()
+        for _ in range(1000):
             delegate.invoke(delegate.interpreter(file, {"backends": "CpuAcc", "number-of-threads": 2}), net.feeds)
             gc.collect(0)
+        return heap_bytes() - before, handles()
 
-    cycles(100)
-    memory, held = heap_bytes(), handles()
-    cycles(1000)
-    # The smallest block that malloc gives takes 32 bytes.
-    assert heap_bytes() - memory < 1000 * 16
-    assert handles() == held
+    # Python's own tables grow in the first. A leak would take 32 bytes a cycle, which is malloc's smallest block.
+    (_, held), (growth, still_held) = growth_in_a_thousand(), growth_in_a_thousand()
+    assert growth < 1000 * 16
+    assert still_held == held
 
 
 def test_one_delegate_serves_interpreters_on_many_threads():

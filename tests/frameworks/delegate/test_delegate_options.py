@@ -48,7 +48,13 @@ def test_it_is_silent_by_default(capfd):
 
 @pytest.mark.parametrize(
     ("backends", "first"),
-    [(None, "cpu"), ("CpuAcc", "cpu"), ("CpuRef", "reference"), ("CpuRef,CpuAcc", "reference"), ("EthosNAcc,CpuAcc", "cpu")],
+    [
+        (None, "cpu"),
+        ("CpuAcc", "cpu"),
+        ("CpuRef", "reference"),
+        ("CpuRef,CpuAcc", "reference"),
+        ("EthosNAcc,CpuAcc", "cpu"),
+    ],
 )
 def test_backends(capfd, backends, first):
     assert last_session(log_of(capfd, INFO | ({"backends": backends} if backends else {})))[0] == first
@@ -95,7 +101,7 @@ def test_severity(capfd):
 
 
 def test_the_profile_is_logged_at_the_end(capfd):
-    assert re.search(r'mean times of 1 runs:\n.* us: \w+, for "', log_of(capfd, {"enable-internal-profiling": 1}))
+    assert re.search(r'mean times of 1 runs:\n.* us: \S+, for "', log_of(capfd, {"enable-internal-profiling": 1}))
     assert log_of(capfd, {"enable-internal-profiling": "false"}) == ""
 
 
@@ -154,12 +160,17 @@ def test_the_headers_functions():
     for given in (None, ctypes.byref(options)):
         pointer = library.thimble_delegate_create(given)
         net = split_net()
-        interpreter = delegate.interpreter(net.file(), delegate=SimpleNamespace(_get_native_delegate_pointer=pointer.__int__))
+        interpreter = delegate.interpreter(
+            net.file(), delegate=SimpleNamespace(_get_native_delegate_pointer=pointer.__int__)
+        )
         assert_as_litert(interpreter, net.file(), net.feeds)
         del interpreter
         library.thimble_delegate_free(ctypes.c_void_p(pointer))
     assert last_session("\n".join(messages)) == ("reference", "2")
     for field, value in (("threads", -1), ("backends", b"abacus")):
-        assert library.thimble_delegate_create(ctypes.byref(Options(ctypes.sizeof(Options), log=log, **{field: value}))) is None
+        assert (
+            library.thimble_delegate_create(ctypes.byref(Options(ctypes.sizeof(Options), log=log, **{field: value})))
+            is None
+        )
         assert messages[-1].startswith("there is no delegate: ")
     library.thimble_delegate_free(None)
