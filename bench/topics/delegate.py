@@ -86,10 +86,11 @@ def compare(cache: Path) -> str:
         row = [latencies(case, threads, forks) for threads in THREADS]
         rows.append({"Model": name} | {title: " / ".join(map(cell, row)) for title, cell in COLUMNS.items()})
         cases += row
+    near, faster = sum(times.is_near for times in cases), sum(times.gain > 1 for times in cases)
     summary = [
         f"Milliseconds at 1 / 2 threads, with LiteRT {LiteRt.version()}, on {machine.processor()}.",
-        f"Of these {len(cases)} cases, the delegate is within 5% or 10 µs of Thimble's own time in "
-        f"{sum(times.is_near for times in cases)}, and faster than XNNPACK in {sum(times.gain > 1 for times in cases)}.",
+        f"Of these {len(cases)} cases, the delegate is within 5% or 10 µs of Thimble's own time in {near},",
+        f"and faster than XNNPACK in {faster}.",
         f"By geometric mean it is {geometric_mean(times.gain for times in cases):.2f} times as fast as XNNPACK.",
     ]
     return "\n".join([*summary, "", table(rows)])

@@ -9,11 +9,11 @@ namespace {
 // Stands for the inputs' buffers until TFLite has allocated them, which it does after it prepares.
 alignas(os::kAlignment) constexpr std::byte kNoData[1] = {};
 
-// Then planning reads the input.
+// Then planning reads the input. An empty list in a file looks like an input, but has nothing to read.
 bool has_shape_input(const Frame& frame) {
   for (const Node& node : frame.nodes()) {
     for (size_t place = 0; place < node.inputs.size(); ++place) {
-      const auto is_operand = [&](uint32_t input) { return &frame.tensor(input) == node.inputs[place]; };
+      const auto is_operand = [&](uint32_t input) { return &frame.tensor(input) == node.inputs[place] && node.inputs[place]->elements() != 0; };
       if (traits(node.op).reads_for_shape(place) && std::ranges::any_of(frame.subgraph().inputs, is_operand))
         return true;
     }
@@ -95,6 +95,7 @@ Status Kernel::rebuild(const abi::Context& context, Sizes sizes) try {
     dims.push_back(sizes == Sizes::kFixed ? Dims(shape.begin(), shape.end()) : Dims(shape.rank(), kUnknownDim));
   }
   session_.reset();
+  runs_ = 0;
   program_ = open_program(compile(tflite::lower_part(claim_->model(), part_, dims)), options_.for_model());
   THIMBLE_TRY(Session::create(*program_->model, options_.for_session(context.threads), session_));
   session_->set_profiling(options_.profile);

@@ -131,16 +131,16 @@ Started start(const BenchOptions& options, const std::vector<Layer>& layers) {
   return started;
 }
 
-void print_start(const std::string& path, const BenchmarkFlags& flags, int64_t nanoseconds) {
-  print("Loaded model " + path);
+void print_start(const ModelChoice& model, const BenchmarkFlags& flags, int64_t nanoseconds) {
+  print("Loaded model " + model.path);
   if (const std::string library = flags.text("external_delegate_path"); !library.empty()) {
     note(text("thimble: {} is not loaded: Thimble runs the model itself, as its own delegate would", library));
   }
   if (names_delegate(flags)) {
     print("Explicitly applied EXTERNAL delegate, and the model graph will be completely executed by the delegate.");
   }
-  if (is_plain_file(path)) {
-    const size_t size = Source(ModelChoice{path, {}, {}, {}}).bytes().size();
+  if (is_plain_file(model.path)) {
+    const size_t size = Source(model).bytes().size();
     print("The input model file size (MB): " + significant(static_cast<double>(size) / 1e6, 6));
   }
   print(text("Initialized session in {}ms.", significant(static_cast<double>(nanoseconds / 1000) / 1e3, 6)));
@@ -169,7 +169,7 @@ void benchmark_model_command(BenchOptions options, const BenchmarkFlags& flags) 
   const Started started = start(options, layers);
   const uint64_t memory_started = peak_resident_bytes();
   Session& session = *started.session;
-  print_start(options.model.path, flags, started.nanoseconds);
+  print_start(options.model, flags, started.nanoseconds);
 
   const Phase warm_up = run_phase(session, flags, "warmup_runs", "warmup_min_secs");
   session.set_profiling(options.profile || external.profile || flags.is_on("enable_op_profiling"));

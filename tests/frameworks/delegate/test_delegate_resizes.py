@@ -6,7 +6,7 @@ from delegate_nets import INFO, assert_as_litert, conv, small_net, split_net
 from support import delegate
 from support.arrays import floats
 from support.compare import assert_matches
-from tflite_nets import FLOAT, NONE, TANH, Net, interpreter_for, options
+from tflite_nets import FLOAT, INT32, NONE, TANH, Net, interpreter_for, options
 
 
 def test_a_resize_keeps_the_session(capfd):
@@ -25,6 +25,14 @@ def test_output_shapes_are_known_before_the_run():
     interpreter.resize_tensor_input(0, [3, 9, 8, 4])
     interpreter.allocate_tensors()
     assert interpreter.get_output_details()[0]["shape"].tolist() == [3, 7, 6, 4]
+
+
+def test_an_empty_list_that_has_no_buffer_leaves_shapes_known():
+    net = Net()
+    net.op("SUM", [net.random(FLOAT, 2, 3), net.tensor(INT32, [0])], options("Reducer"))
+    interpreter = delegate.interpreter(net.file(), delegate.WHOLE)
+    assert interpreter.get_output_details()[0]["shape"].tolist() == [2, 3]
+    assert_matches(delegate.invoke(interpreter, net.feeds), net.feeds)
 
 
 def test_a_partly_claimed_graph_follows():
