@@ -10,11 +10,11 @@ namespace {
 using namespace tflite;
 
 // What the importer could lower from a file, but only the interpreter can do for itself.
-const char* interpreters_own(const SourceGraph& graph, const SourceOperator& op) {
-  // A context does not tell which tensors another graph takes and gives.
-  if (op.code == kIfCode || op.code == kWhileCode || op.code == kCallOnceCode || op.code == kCompositeCode) {
-    return "it calls other graphs, whose own nodes are claimed";
+const char* interpreters_own(const Snapshot& snapshot, const SourceOperator& op) {
+  if (op.code == kCallOnceCode || (calls_graphs(op) && !snapshot.has_callees())) {
+    return "the nodes of the graphs that it calls are claimed instead";
   }
+  const SourceGraph& graph = snapshot.graph();
   const auto any_of = [&](Operands operands, auto test) {
     return std::ranges::any_of(operands, [&](int32_t tensor) { return tensor >= 0 && test(graph.tensors[tensor]); });
   };
@@ -30,8 +30,7 @@ const char* interpreters_own(const SourceGraph& graph, const SourceOperator& op)
 
 Trial try_graph(const Snapshot& snapshot) {
   std::vector<std::string> refusals;
-  for (const SourceOperator& op : snapshot.graph().operators)
-    refusals.emplace_back(interpreters_own(snapshot.graph(), op));
+  for (const SourceOperator& op : snapshot.graph().operators) refusals.emplace_back(interpreters_own(snapshot, op));
   return try_operators(snapshot.model(), std::move(refusals));
 }
 

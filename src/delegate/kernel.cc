@@ -13,7 +13,9 @@ alignas(os::kAlignment) constexpr std::byte kNoData[1] = {};
 bool has_shape_input(const Frame& frame) {
   for (const Node& node : frame.nodes()) {
     for (size_t place = 0; place < node.inputs.size(); ++place) {
-      const auto is_operand = [&](uint32_t input) { return &frame.tensor(input) == node.inputs[place] && node.inputs[place]->elements() != 0; };
+      const auto is_operand = [&](uint32_t input) {
+        return &frame.tensor(input) == node.inputs[place] && node.inputs[place]->elements() != 0;
+      };
       if (traits(node.op).reads_for_shape(place) && std::ranges::any_of(frame.subgraph().inputs, is_operand))
         return true;
     }

@@ -12,7 +12,7 @@ namespace {
 using namespace tflite;
 using namespace tflite::options;
 
-// An int that is not needed.
+template <class T>
 struct Unused {};
 
 // A C enum that the file has as a bool.
@@ -55,7 +55,10 @@ class Members {
   void copy(Field<float> field) { table_.set(field, next<float>()); }
   // The C enum starts with "unknown".
   void copy(Field<PaddingCode> field) { table_.set(field, static_cast<PaddingCode>(next<int>() - 1)); }
-  void copy(Unused /*member*/) { next<int>(); }
+  template <class T>
+  void copy(Unused<T> /*member*/) {
+    next<T>();
+  }
   void copy(IsValue member) { table_.set(member.field, next<int>() == member.value); }
   void copy(InlineList field) {
     const auto values = next<std::array<int32_t, 8>>();
@@ -128,7 +131,7 @@ constexpr Layout kLayouts[] = {
     {{"RESHAPE"}, [](Members& m) { m.are(Reshape::kShape); }},
     {{"SQUEEZE"}, [](Members& m) { m.are(Squeeze::kAxes); }},
     {{"CONCATENATION", "ONE_HOT"}, [](Members& m) { m.are(Axis::kAxis); }},
-    {{"PACK", "UNPACK"}, [](Members& m) { m.are(Unused(), Pack::kAxis); }},
+    {{"PACK", "UNPACK"}, [](Members& m) { m.are(Unused<int>(), Pack::kAxis); }},
     {{"DEPTH_TO_SPACE", "SPACE_TO_DEPTH"}, [](Members& m) { m.are(Block::kSize); }},
     {{"MIRROR_PAD"}, [](Members& m) { m.are(IsValue{2, MirrorPad::kIsSymmetric}); }},
     {{"GATHER"}, [](Members& m) { m.are(Gather::kAxis, Gather::kBatchDims); }},
@@ -154,6 +157,9 @@ constexpr Layout kLayouts[] = {
      }},
     {{"SVDF"}, [](Members& m) { m.are(Svdf::kRank, Svdf::kActivation); }},
     {{"EMBEDDING_LOOKUP_SPARSE"}, [](Members& m) { m.are(SparseLookup::kCombiner); }},
+    {{"IF"}, [](Members& m) { m.are(If::kThen, If::kElse); }},
+    {{"WHILE"}, [](Members& m) { m.are(While::kCondition, While::kBody); }},
+    {{"STABLEHLO_COMPOSITE"}, [](Members& m) { m.are(Unused<const char*>(), Composite::kDecomposition); }},
     {{"LSH_PROJECTION"}, [](Members& m) { m.are(LshProjection::kKind); }},
     {{"SKIP_GRAM"}, [](Members& m) { m.are(SkipGram::kSize, SkipGram::kMaxSkip, SkipGram::kIncludesShorter); }},
 };

@@ -1,5 +1,6 @@
 #include "delegate/snapshot.h"
 
+#include "delegate/callees.h"
 #include "delegate/parameters.h"
 #include "import/tflite/fields.h"
 
@@ -62,7 +63,7 @@ Snapshot::Snapshot(abi::Context& context) {
   abi::Ints* plan = nullptr;
   require_answer(context.get_plan(&context, &plan));
   nodes_ = keep(view(plan));
-  SourceGraph& graph = model_.graphs.emplace_back();
+  SourceGraph graph;
   graph.outputs = keep(find_outputs(context, plan));
   for (const abi::Tensor& tensor : std::span(context.tensors, context.tensor_count)) {
     graph.tensors.push_back(read_tensor(tensor));
@@ -73,6 +74,8 @@ Snapshot::Snapshot(abi::Context& context) {
       if (tensor >= 0) graph.tensors[tensor].has_rank = false;
     }
   }
+  if (std::ranges::any_of(graph.operators, calls_graphs)) model_ = read_callees(context);
+  model_.graphs.push_back(std::move(graph));
 }
 
 SourceTensor Snapshot::read_tensor(const abi::Tensor& tensor) {

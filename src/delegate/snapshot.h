@@ -16,7 +16,9 @@ class Snapshot {
 
   const tflite::SourceModel& model() const { return model_; }
   // Has the context's tensors, and the nodes of its plan. Its inputs are not known, and its outputs are in no order.
-  const tflite::SourceGraph& graph() const { return model_.graphs[0]; }
+  const tflite::SourceGraph& graph() const { return model_.graphs.back(); }
+  // Whether the model has the graphs that its nodes call.
+  bool has_callees() const { return model_.graphs.size() > 1; }
   // The context's index of each operator.
   std::span<const int32_t> nodes() const { return nodes_; }
 

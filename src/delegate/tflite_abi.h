@@ -58,6 +58,14 @@ inline constexpr int kStringType = 5;
 
 enum class Storage : int { kNone, kFile, kArena, kPersistentArena, kHeap, kHeapConstant };
 
+// The one C++ class, of which only the order of the virtual functions matters.
+class File {
+ public:
+  virtual ~File() = default;
+  virtual const void* start() const = 0;
+  virtual size_t size() const = 0;
+};
+
 struct Delegate;
 
 // Whole, since the context has an array of them.
@@ -69,7 +77,7 @@ struct Tensor {
   int32_t zero_point;
   Storage storage;
   size_t bytes;
-  const void* allocation;
+  const File* file;  // that a constant lies in
   const char* name;
   Delegate* delegate;
   int buffer_handle;

@@ -13,8 +13,10 @@ std::string try_operator(Scope& scope, const SourceOperator& op, std::vector<boo
     scope.feed(tensor, scope.b.input(encoding_of(source), declared_dims(source)));
     has_value[tensor] = true;
   }
+  auto& in_callees = scope.context.imported.unsupported;
+  in_callees.clear();
   scope.apply(op);
-  return "";
+  return in_callees.empty() ? "" : "it calls " + in_callees.begin()->first + ", which is not supported";
 } catch (const Refusal& refusal) {
   return refusal.what.empty() ? "it is not supported" : "it is not supported with " + refusal.what;
 } catch (const Error& error) {
@@ -29,7 +31,7 @@ PortSpec port_of(const SourceGraph& graph, int32_t tensor) {
 }  // namespace
 
 Trial try_operators(const SourceModel& model, std::vector<std::string> refusals) {
-  const SourceGraph& graph = model.graphs[0];
+  const SourceGraph& graph = model.graphs.back();
   Trial trial = {std::move(refusals), {}};
   for (const SourceTensor& tensor : graph.tensors) trial.is_constant.push_back(tensor.data.bytes.data() != nullptr);
   std::vector<bool> has_value = trial.is_constant;
@@ -56,7 +58,7 @@ Trial try_operators(const SourceModel& model, std::vector<std::string> refusals)
 }
 
 Imported lower_part(const SourceModel& model, const Part& part, std::span<const Dims> dims) {
-  const SourceGraph& graph = model.graphs[0];
+  const SourceGraph& graph = model.graphs.back();
   Imported imported = {.format = "TFLite"};
   Module& module = imported.module;
   Context context(model, imported);

@@ -1,11 +1,12 @@
 // Lowering some of a graph's operators, for an interpreter that runs the others and keeps the variable tensors.
+// The graph is a model's last; the others are there to be called.
 #pragma once
 
 #include "import/tflite/source.h"
 
 namespace thimble::tflite {
 
-// What trying each operator of a model's first graph shows.
+// What trying each operator shows.
 struct Trial {
   // By operator: why it cannot be lowered; empty if it can.
   std::vector<std::string> refusals;

@@ -64,8 +64,8 @@ Scope::Scope(Context& shared, const SourceGraph& graph, Builder builder)
 }
 
 bool Scope::touches_state(const SourceOperator& op) const {
-  const bool calls = op.code == kIfCode || op.code == kWhileCode || op.code == kCompositeCode;
-  return op.outputs.empty() || (calls && context.has_resources) || std::ranges::any_of(op.inputs, [&](int32_t tensor) {
+  return op.outputs.empty() || (calls_graphs(op) && context.has_resources) ||
+         std::ranges::any_of(op.inputs, [&](int32_t tensor) {
            return tensor >= 0 && source.tensors[tensor].type == TensorType::kResource;
          });
 }

@@ -76,6 +76,10 @@ struct SourceOperator {
   Bytes custom_options = {};
 };
 
+inline bool calls_graphs(const SourceOperator& op) {
+  return op.code == kIfCode || op.code == kWhileCode || op.code == kCompositeCode;
+}
+
 // The operators are in running order, and every index is in range.
 struct SourceGraph {
   std::vector<SourceTensor> tensors = {};

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from delegate_nets import INFO, assert_as_litert, claims, foreign, litert_answers, partitions, small_net, split_net
 from support import delegate
@@ -112,20 +113,45 @@ def test_a_fault_in_a_run_is_reported_and_the_next_run_works():
 
 
 @pytest.mark.parametrize("grows", [False, True])
-def test_the_bodies_of_a_loop_are_claimed(capfd, grows):
+@pytest.mark.parametrize(
+    ("case", "claimed"),
+    [("whole", [(3, 3), (1, 1), (3, 3)]), ("foreign", [(2, 3), (1, 1), (3, 4)]), ("no file", [(1, 2), (1, 1), (3, 3)])],
+)
+def test_a_loop_is_claimed_or_else_its_bodies_are(capfd, grows, case, claimed):
     net = Net()
     test, body = net.subgraph(), net.subgraph()
     test.op("LESS", [test.parameter(INT32, 1), i32(3)], to=BOOL)
     test.parameter(FLOAT, 2)
     count, x = body.parameter(INT32, 1), body.parameter(FLOAT, 2)
+    x = foreign(body, x, 2) if case == "foreign" else x
     joined = body.op("CONCATENATION", [x, x], options("Concatenation")) if grows else body.op("NEG", [x])
     body.outputs(body.op("ADD", [count, i32(1)], options("Add")), body.op("LOGISTIC", [joined]))
     settings = options("While", condSubgraphIndex=test.index, bodySubgraphIndex=body.index)
-    net.op("EXP", [net.op("WHILE", [net.input(i32(0)), net.random(FLOAT, 2)], settings, [INT32, FLOAT], [1])[1]])
+    last = net.op("EXP", [net.op("WHILE", [net.input(i32(0)), net.random(FLOAT, 2)], settings, [INT32, FLOAT], [1])[1]])
+    if case != "no file":
+        net.op("MUL", [last, np.float32(3)], options("Mul"))
     interpreter = delegate.interpreter(net.file(), INFO)
-    assert claims(capfd.readouterr().err) == [(1, 2), (1, 1), (3, 3)]
+    assert claims(capfd.readouterr().err)[:3] == claimed
     for start, size in ((0, 2), (2, 2), (5, 2), (1, 5)):
         assert_as_litert(interpreter, net.file(), [i32(start), floats(size)])
+
+
+@pytest.mark.parametrize("from_path", [False, True])
+def test_branches_and_composites_are_claimed(tmp_path, from_path):
+    net = Net()
+    negated, halved = net.subgraph(), net.subgraph()
+    negated.op("NEG", [negated.parameter(FLOAT, 3)])
+    halved.op("MUL", [halved.parameter(FLOAT, 3), np.float32(0.5)], options("Mul"))
+    x = net.op("ADD", [net.random(FLOAT, 3), floats(3)], options("Add"))
+    x = net.op("STABLEHLO_COMPOSITE", [x], schema.StableHLOCompositeOptionsT("test.halve", halved.index, [0]), shape=[3])
+    settings = options("If", thenSubgraphIndex=negated.index, elseSubgraphIndex=halved.index)
+    net.op("IF", [net.parameter(BOOL, 1), x], settings, FLOAT)
+    (tmp_path / "model").write_bytes(net.file())
+    source = {"model_path": str(tmp_path / "model")} if from_path else {"model_content": net.file()}
+    interpreter = Interpreter(**source, experimental_delegates=[delegate.load(delegate.WHOLE)])
+    interpreter.allocate_tensors()
+    for condition in (True, False):
+        assert_as_litert(interpreter, net.file(), [floats(3), np.array([condition])])
 
 
 def test_a_resource_variable_lasts_between_runs(capfd):

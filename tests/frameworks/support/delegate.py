@@ -44,10 +44,16 @@ def is_for_thimble_alone(file):
     from ai_edge_litert import schema_py_generated as schema  # noqa: PLC0415
 
     model, types = schema.ModelT.InitFromPackedBuf(file), schema.TensorType
-    return len(model.subgraphs) == 1 and not any(
+
+    def is_stored(tensor):
+        return model.buffers[tensor.buffer].data is not None
+
+    reaches_callees = len(model.subgraphs) == 1 or any(map(is_stored, model.subgraphs[0].tensors))
+    return reaches_callees and not any(
         tensor.type in (types.RESOURCE, types.VARIANT)
-        or (tensor.type in (types.INT4, types.UINT4, types.INT2) and model.buffers[tensor.buffer].data is None)
-        for tensor in model.subgraphs[0].tensors
+        or (tensor.type in (types.INT4, types.UINT4, types.INT2) and not is_stored(tensor))
+        for graph in model.subgraphs
+        for tensor in graph.tensors
     )
 
 
