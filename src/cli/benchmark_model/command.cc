@@ -149,9 +149,9 @@ void print_start(const ModelChoice& model, const BenchmarkFlags& flags, int64_t 
 }  // namespace
 
 void benchmark_model_command(BenchOptions options, const BenchmarkFlags& flags) {
-  if (options.json || options.runs != 0 || options.seconds != BenchOptions().seconds) {
+  if (options.json || !options.trace.empty() || options.runs != 0 || options.seconds != BenchOptions().seconds) {
     throw WrongCall(
-        "--json, --runs and --seconds do not go with benchmark_model's flags. Use --num_runs and --min_secs");
+        "--json, --trace, --runs and --seconds do not go with benchmark_model's flags. Use --num_runs and --min_secs");
   }
   const std::vector<Layer> layers = parse_layers(flags);
   const ProfileChoice profile_choice = choose_profile(flags);

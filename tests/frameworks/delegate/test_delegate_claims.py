@@ -143,7 +143,9 @@ def test_branches_and_composites_are_claimed(tmp_path, from_path):
     negated.op("NEG", [negated.parameter(FLOAT, 3)])
     halved.op("MUL", [halved.parameter(FLOAT, 3), np.float32(0.5)], options("Mul"))
     x = net.op("ADD", [net.random(FLOAT, 3), floats(3)], options("Add"))
-    x = net.op("STABLEHLO_COMPOSITE", [x], schema.StableHLOCompositeOptionsT("test.halve", halved.index, [0]), shape=[3])
+    x = net.op(
+        "STABLEHLO_COMPOSITE", [x], schema.StableHLOCompositeOptionsT("test.halve", halved.index, [0]), shape=[3]
+    )
     settings = options("If", thenSubgraphIndex=negated.index, elseSubgraphIndex=halved.index)
     net.op("IF", [net.parameter(BOOL, 1), x], settings, FLOAT)
     (tmp_path / "model").write_bytes(net.file())
