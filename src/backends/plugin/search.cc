@@ -24,7 +24,8 @@ bool contains(std::string_view text, std::string_view piece) { return text.find(
 
 // These two take something off the front of the text, and tell whether it was there.
 bool take(std::string_view& text, std::string_view piece) {
-  const bool is_there = text.starts_with(piece);
+  // starts_with would need the C++ runtime library.
+  const bool is_there = std::string_view(text.data(), std::min(text.size(), piece.size())) == piece;
   if (is_there) text.remove_prefix(piece.size());
   return is_there;
 }
