@@ -33,16 +33,18 @@ need_dotnet() {
 need_other_dotnets() {
   local windows=$THIMBLE_DOTNET_DIR/windows mono=$THIMBLE_DOTNET_DIR/mono
   need_wine
-  need_packages g++-mingw-w64-i686-posix libstdc++-12-dev-i386-cross
+  need_packages g++-mingw-w64-{i686,x86-64}-posix libstdc++-12-dev-i386-cross
   [[ -f $windows/dotnet/dotnet.exe ]] ||
-    micromamba create --yes --quiet --no-deps --platform win-64 --prefix "$windows" --channel conda-forge dotnet-runtime=10
+    micromamba create --yes --quiet --no-deps --platform win-64 --prefix "$windows" --channel conda-forge \
+      dotnet-runtime=10
   [[ ! -x $mono/usr/bin/mono-sgen ]] || return 0
   # Installed, it would replace any 64-bit Mono. Only mono-devel has netstandard.dll.
   say "Unpacking Debian's Mono for i386 into $mono"
   mkdir -p "$mono"
   (
     cd "$mono" || exit
-    apt-get download -qq mono-devel libmono-{corlib4.5-dll,system4.0-cil,system-core4.0-cil} mono-runtime-{common,sgen}:i386
+    apt-get download -qq mono-devel libmono-{corlib4.5-dll,system4.0-cil,system-core4.0-cil} \
+      mono-runtime-{common,sgen}:i386
     for package in *.deb; do dpkg-deb --extract "$package" .; done
   )
 }
@@ -57,6 +59,7 @@ test_binding() {
 
 suite_python() {
   need_packages git python3-dev python3-venv
+  need_pocl
   test_binding python
 }
 
@@ -78,6 +81,7 @@ suite_java_windows() {
 suite_dotnet() {
   need_dotnet
   [[ $(uname -m) != x86_64 ]] || need_other_dotnets
+  need_pocl
   test_binding dotnet thimble-shared
 }
 

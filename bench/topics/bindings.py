@@ -44,7 +44,8 @@ def measure(cache: Path) -> str:
     def microseconds(script: str, model: str, elements: int) -> float:
         return float(output_of(*commands[script], models / f"{model}.thimble", str(elements))) / 1000
 
-    rows, extras = [], []
+    rows = []
+    extras: list[float] = []
     for title, case in CASES.items():
         base = microseconds("c", *case)
         over = {language: microseconds(script, *case) - base for language, script in LANGUAGES.items()}

@@ -49,8 +49,8 @@ public sealed unsafe partial class Session
     }
 
     /// <summary>
-    /// Runs from a span for input 0 to a span for output 0, and returns how many elements it wrote. It keeps neither, so
-    /// they may be on the stack.
+    /// Runs from a span for input 0 to a span for output 0, and returns how many elements it wrote. It keeps neither,
+    /// so they may be on the stack.
     /// </summary>
     public int Run<TInput, TOutput>(ReadOnlySpan<TInput> input, Span<TOutput> output, params long[] inputShape)
         where TInput : unmanaged

@@ -11,6 +11,7 @@ from tailoring import BUILD, ROOT, run
 collect_ignore = ["python"]
 # The cross suite has compiled the runtime there already.
 os.environ.setdefault("THIMBLE_CACHE_DIR", str(BUILD / "cross cache"))
+os.environ["POCL_CACHE_DIR"] = str(BUILD / "pocl cache")
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +22,21 @@ def models(tmp_path_factory):
     run(BUILD / "bin/thimble-binding-models", cwd=folder)
     shutil.copy(ROOT / "examples/digits/digits.tflite", folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def plugins(models):
+    """Builds the sample plug-in for a target, or for the host, and gives its folder."""
+
+    def build(triple=None):
+        folder = models / f"plug-ins for {triple or 'the host'}"
+        folder.mkdir(exist_ok=True)
+        library = folder / f"Example_Sample_backend.{'dll' if triple and 'mingw' in triple else 'so'}"
+        flags = ["-shared", "-O1", "-fuse-ld=lld", "-I", ROOT / "include", *([f"--target={triple}"] if triple else [])]
+        run("clang-19", *flags, "-fPIC", ROOT / "examples/plugin/sample_backend.c", "-o", library)
+        return folder
+
+    return build
 
 
 @pytest.fixture(scope="session")

@@ -22,7 +22,8 @@ NATIVE_FILES = {
 
 
 def tailor(models, *arguments, **options):
-    return run(THIMBLE, "tailor", *models.glob("*.thimble"), models / "digits.tflite", "--embed", *arguments, **options)
+    sources = [*models.glob("*.thimble"), models / "digits.tflite"]
+    return run(THIMBLE, "tailor", *sources, "--embed", "--plugins", *arguments, **options)
 
 
 @pytest.fixture(scope="module")
@@ -66,25 +67,26 @@ def test_the_example_runs_in_a_new_project(folder, example):
     assert run("dotnet", "run", "--project", "app", "--disable-build-servers", cwd=folder).stdout == "1\n"
 
 
-def test_on_linux(checks, models):
-    require_passes(run("dotnet", checks[0], models, *EVERYWHERE, "SpanChecks", timeout=300), 64)
+def test_on_linux(checks, models, plugins):
+    require_passes(run("dotnet", checks[0], models, plugins(), *EVERYWHERE, "SpanChecks", timeout=300), 64)
 
 
 def test_with_the_whole_library(checks, models, tmp_path):
     app = shutil.copytree(checks[0].parent, tmp_path / "app")
     (library,) = app.glob("runtimes/linux-*/native/libthimble.so")
     shutil.copy(BUILD / "lib/libthimble.so", library)
-    require_passes(run("dotnet", app / "Checks.dll", models, "SourceChecks"), 64)
+    require_passes(run("dotnet", app / "Checks.dll", models, "", "WholeLibraryChecks"), 64)
 
 
 @needs_wine
-def test_against_the_x64_dll_under_wine(checks, models):
+def test_against_the_x64_dll_under_wine(checks, models, plugins):
     # Each assembly imports mscoree. Wine is first set up without it, or it would offer to download its own Mono.
     run(*wine(), "cmd", "/c", "exit")
     with_mscoree = [word.replace("mscoree,", "") for word in wine()]
     dotnet = RUNTIMES / "windows/dotnet/dotnet.exe"
-    command = ["env", "-u", "DOTNET_ROOT", *with_mscoree, dotnet, f"Z:{checks[0]}", f"Z:{models}"]
-    require_passes(run(*command, *EVERYWHERE, "SpanChecks", timeout=300), 64)
+    command = ["env", "-u", "DOTNET_ROOT", *with_mscoree, dotnet]
+    paths = [f"Z:{path}" for path in (checks[0], models, plugins("x86_64-w64-mingw32"))]
+    require_passes(run(*command, *paths, *EVERYWHERE, "SpanChecks", timeout=300), 64)
 
 
 @needs_wine
@@ -99,7 +101,7 @@ def test_the_x86_dll_takes_a_32_bit_clients_calls(folder, models, tmp_path):
 
 
 @pytest.mark.skipif(not IS_X86, reason="i386 Mono needs an x86-64 host")
-def test_netstandard_in_a_32_bit_process(checks, models, tmp_path):
+def test_netstandard_in_a_32_bit_process(checks, models, plugins, tmp_path):
     tailor(models, "--toolchain", HERE / "linux-i386.cmake", "-o", tmp_path)
     mono = RUNTIMES / "mono"
     settings = {
@@ -107,7 +109,8 @@ def test_netstandard_in_a_32_bit_process(checks, models, tmp_path):
         "MONO_CFG_DIR": mono / "etc",
         "LC_ALL": "C.UTF-8",
     }
-    require_passes(run(mono / "usr/bin/mono-sgen", checks[1], models, *EVERYWHERE, env=settings, timeout=300), 32)
+    command = [mono / "usr/bin/mono-sgen", checks[1], models, plugins("i686-linux-gnu")]
+    require_passes(run(*command, *EVERYWHERE, env=settings, timeout=300), 32)
 
 
 def test_wrong_calls_are_refused_before_anything_is_built(models, tmp_path):

@@ -50,9 +50,10 @@ def test_the_example_runs_from_a_git_url(tmp_path, example, models):
     check_example(environment, example, models)
 
 
-def test_the_interface(installed, models, tmp_path):
+def test_the_interface(installed, models, plugins, tmp_path):
     shutil.copytree(Path(__file__).with_name("python"), tmp_path / "tests")
-    done = run(installed / "python", "-m", "pytest", "-q", "-W", "error", cwd=tmp_path, env={"MODELS": models})
+    folders = {"MODELS": models, "PLUGINS": plugins()}
+    done = run(installed / "python", "-m", "pytest", "-q", "-W", "error", cwd=tmp_path, env=folders, timeout=300)
     print(done.stdout)
 
 

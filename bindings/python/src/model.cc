@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "gil.h"
+
 namespace thimble::python {
 namespace {
 
@@ -42,7 +44,7 @@ Model::Model(nb::object source, nb::handle signature, const nb::list& inputs, co
   const Py_buffer* memory = PyMemoryView_Check(source_.ptr()) ? PyMemoryView_GET_BUFFER(source_.ptr()) : nullptr;
   const char* path = memory == nullptr ? nb::cast<nb::bytes>(source_).c_str() : nullptr;
 
-  const nb::gil_scoped_release unlocked;
+  const WithoutGil unlocked;
   thimble_model* model = nullptr;
   check(path != nullptr ? thimble_model_open(path, &options, &model)
                         : thimble_model_open_memory(memory->buf, static_cast<size_t>(memory->len), &options, &model));
@@ -52,13 +54,14 @@ Model::Model(nb::object source, nb::handle signature, const nb::list& inputs, co
 void Model::forward_log(void* user, thimble_log_level level, const char* message) {
   const Model& model = *static_cast<const Model*>(user);
   if (static_cast<int>(level) < model.log_level_) return;
-  const nb::gil_scoped_acquire locked;
-  try {
-    model.log_(static_cast<int>(level), nb::bytes(message));
-  } catch (nb::python_error& error) {
+  or_sleep_at_exit([&] {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyObject* const result = PyObject_CallFunction(model.log_.ptr(), "iy", static_cast<int>(level), message);
     // No exception can pass through the runtime.
-    error.discard_as_unraisable(model.log_);
-  }
+    if (result == nullptr) PyErr_WriteUnraisable(model.log_.ptr());
+    Py_XDECREF(result);
+    PyGILState_Release(state);
+  });
 }
 
 nb::list Model::inputs() const {

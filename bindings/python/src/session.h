@@ -11,6 +11,9 @@ class Session {
   // `convert(index, value)` makes an array that view_array takes.
   Session(nb::object model, const thimble_session_options& options, const nb::list& input_dtypes,
           const nb::list& output_dtypes, nb::callable convert);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
 
   nb::object run(const nb::tuple& values);
   void cancel();
@@ -35,18 +38,20 @@ class Session {
   class Turn;
 
   void lend_inputs(const nb::tuple& values);
+  nb::object converted(size_t index, nb::handle value) const;
   // These need no GIL.
   void bind_outputs();
   void collect_outputs();
 
   nb::object model_;
   nb::callable convert_;
+  int process_;
   std::vector<Input> inputs_;
   std::vector<Output> outputs_;
   bool is_busy_ = false;
   bool are_sizes_foreseeable_ = true;
   std::atomic<bool> is_cancelled_ = false;
-  std::unique_ptr<thimble_session, FreeWith<thimble_session_free>> handle_;
+  thimble_session* handle_ = nullptr;
 };
 
 }  // namespace thimble::python

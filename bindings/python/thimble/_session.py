@@ -69,12 +69,14 @@ class Session:
         # For each way of calling that has been seen: which argument each input is.
         self._orders: dict[tuple[object, ...], list[int]] = {}
 
-    def run(self, /, *inputs: ArrayLike, **named_inputs: ArrayLike) -> tuple[NDArray[Any], ...]:
-        """Runs the model on all its inputs, given by place or by name, and returns its outputs in order.
+    def run(self, /, *inputs: ArrayLike | dict[str, Any], **named_inputs: ArrayLike) -> tuple[NDArray[Any], ...]:
+        """Runs the model on all its inputs, given by place, by name or in one dict, and returns its outputs in order.
 
         Other threads run meanwhile. The arrays that it returns are the caller's: no later run changes them.
         """
         natives = self._opened()
+        if len(inputs) == 1 and isinstance(inputs[0], dict):
+            return self.run(**inputs[0], **named_inputs)
         if named_inputs or len(inputs) != len(self._names):
             call = (len(inputs), *named_inputs)
             order = self._orders.get(call)

@@ -56,6 +56,16 @@ static class ModelChecks
         Refused("limit", cramped.Run, ErrorCode.OutOfMemory);
     }
 
+    public static void APluginLoadsFromAFolderThatIsNotAscii()
+    {
+        using var model = Model.FromEmbedded("digits");
+        using var session = new Session(model, new() { Backends = "Sample,cpu", BackendPath = Plugins });
+        bool IsInk(int pixel) => pixel / 32 is >= 6 and < 26 && pixel % 32 is >= 15 and < 18;
+        session.SetInput(0, Enumerable.Range(0, 32 * 32).Select(pixel => IsInk(pixel) ? 1f : 0f).ToArray());
+        session.Run();
+        Require(session.CopyOutput<float>(0)[1] > 0.5, "an upright stroke is a one");
+    }
+
     public static void TheLogOutlastsCollectionsAndItsOwnFaults()
     {
         var messages = new List<string>();
@@ -89,7 +99,7 @@ static class ModelChecks
 }
 
 // These need the whole library, rather than a tailored one.
-static class SourceChecks
+static class WholeLibraryChecks
 {
     public static void ExternalWeightsLoadFromAFolderThatIsNotAscii()
     {
@@ -98,5 +108,16 @@ static class SourceChecks
         session.SetInput(0, new float[] { 1, 2 }, 2);
         session.Run();
         Same(session.CopyOutput<float>(0), 11, 22);
+    }
+
+    public static void AGpuKeepsItsProgramsInAFolderThatIsNotAscii()
+    {
+        using (Session session = Start("add_one", new() { Backends = "opencl", CacheDir = PathOf("缓存") }))
+        {
+            session.SetInput(0, new float[] { 1, 2 });
+            session.Run();
+            Same(session.CopyOutput<float>(0), 2, 3);
+        }
+        Require(Directory.GetFiles(PathOf("缓存")).Any(), "there is a cache");
     }
 }

@@ -1,4 +1,4 @@
-// Usage: Checks MODELS CLASS... Calls each public method of those classes. Test frameworks need a feed.
+// Usage: Checks MODELS PLUGINS CLASS... Calls each public method of those classes. Test frameworks need a feed.
 global using System;
 global using System.Linq;
 global using Thimble;
@@ -10,6 +10,8 @@ using System.Reflection;
 static class Program
 {
     static string models;
+
+    public static string Plugins { get; private set; }
 
     public static string PathOf(string file) => Path.Combine(models, file);
 
@@ -54,9 +56,9 @@ static class Program
 
     static int Main(string[] arguments)
     {
-        models = arguments[0];
+        (models, Plugins) = (arguments[0], arguments[1]);
         const BindingFlags Declared = BindingFlags.Public | BindingFlags.Static | BindingFlags.DeclaredOnly;
-        MethodInfo[] checks = arguments.Skip(1).SelectMany(name => Type.GetType(name).GetMethods(Declared)).ToArray();
+        MethodInfo[] checks = arguments.Skip(2).SelectMany(name => Type.GetType(name).GetMethods(Declared)).ToArray();
         int failed = 0;
         foreach (MethodInfo check in checks)
         {

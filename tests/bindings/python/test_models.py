@@ -32,6 +32,20 @@ def test_external_weights_load_from_a_folder_that_is_not_ascii(models):
     assert Session(model).run([1, 2])[0].tolist() == [11, 22]
 
 
+def test_a_plugin_loads_from_a_folder_that_is_not_ascii(models):
+    session = Session(Model(models / "digits.tflite"), backends="Sample,cpu", backend_path=os.environ["PLUGINS"])
+    picture = np.zeros((1, 32, 32, 1), np.float32)
+    picture[0, 6:26, 15:18] = 1
+    assert session.run(picture)[0].argmax() == 1
+
+
+def test_a_gpu_keeps_its_programs_in_a_folder_that_is_not_ascii(start, tmp_path):
+    session = start("add_one", backends="opencl", cache_dir=tmp_path / "模型 é")
+    assert session.run([1, 2])[0].tolist() == [2, 3]
+    session.close()
+    assert list((tmp_path / "模型 é").iterdir())
+
+
 def test_a_path_need_not_be_utf8(models, tmp_path, refused):
     path = tmp_path / os.fsdecode(b"caf\xe9.thimble")
     with refused(r"caf.*\.thimble", Code.IO_ERROR):

@@ -50,6 +50,7 @@ def test_inputs_are_given_by_place_or_by_name(start):
     for _ in range(2):
         outputs = session.run(*numbers()[:2], **dict(reversed(named.items())))
         assert [y.dtype for y in outputs[:-1]] == TYPES
+    assert start("add_one").run({"入力": [1]})[0].tolist() == [2]
 
 
 def test_arrays_of_any_layout_give_the_same_result(start):

@@ -1,5 +1,7 @@
 """Runs let go of the GIL, and survive what other threads do meanwhile."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
@@ -63,3 +65,32 @@ def test_threads_share_a_model(models):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(count_from, range(8))) == [{500 + first} for first in range(8)]
+
+
+def run_program(models, body):
+    start = "import os, sys, threading, time, numpy, thimble\n"
+    start += "session = thimble.Session(thimble.Model(sys.argv[1]), threads=2)\n"
+    subprocess.run([sys.executable, "-c", start + body, models / "add_one.thimble"], check=True, timeout=120)
+
+
+@pytest.mark.parametrize("x", ["numpy.ones(100_000, 'f')", "100_000 * [1.0]"])
+def test_python_may_exit_while_a_daemon_thread_runs(models, x):
+    body = f"""
+def serve(x):
+    while True:
+        session.run(x)
+threading.Thread(target=serve, args=[{x}], daemon=True).start()
+time.sleep(0.1)
+"""
+    run_program(models, body)
+
+
+def test_a_forked_child_can_run_and_close_a_session(models):
+    body = """
+time.sleep(0.1)
+if os.fork() == 0:
+    with session:
+        sys.exit(set(session.run(numpy.ones(100_000, 'f'))[0]) != {2})
+sys.exit(os.wait()[1] != 0)
+"""
+    run_program(models, body)

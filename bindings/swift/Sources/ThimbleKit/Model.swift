@@ -52,7 +52,9 @@ public final class Model: @unchecked Sendable {
         try self.init { thimble_model_open_memory(data, count, nil, $0) }
     }
 
-    private init(keeping contents: Memory? = nil, open: (UnsafeMutablePointer<OpaquePointer?>) -> OpaquePointer?) throws {
+    private init(
+        keeping contents: Memory? = nil, open: (UnsafeMutablePointer<OpaquePointer?>) -> OpaquePointer?
+    ) throws {
         var opened: OpaquePointer?
         try check(open(&opened))
         handle = opened!
