@@ -52,8 +52,8 @@ def test_the_example_runs_from_a_git_url(tmp_path, example, models):
 
 def test_the_interface(installed, models, plugins, tmp_path):
     shutil.copytree(Path(__file__).with_name("python"), tmp_path / "tests")
-    folders = {"MODELS": models, "PLUGINS": plugins()}
-    done = run(installed / "python", "-m", "pytest", "-q", "-W", "error", cwd=tmp_path, env=folders, timeout=300)
+    settings = {"MODELS": models, "PLUGINS": plugins(), "PYTEST_ADDOPTS": ""}
+    done = run(installed / "python", "-m", "pytest", "-q", "-W", "error", cwd=tmp_path, env=settings, timeout=300)
     print(done.stdout)
 
 
