@@ -22,7 +22,9 @@ def time_round(session: thimble.Session, ones: NDArray[np.float32]) -> float:
 
 def main(model: str, elements: str) -> None:
     session = thimble.Session(thimble.Model(model))
-    ones = np.ones(int(elements), np.float32)
+    # On a cache line, as in C, so that the kernel takes the same time.
+    room = np.ones(int(elements) + 16, np.float32)
+    ones = room[-room.ctypes.data % 64 // 4 :][: int(elements)]
     warm = perf_counter_ns() + 10**9
     while perf_counter_ns() < warm:
         time_round(session, ones)
