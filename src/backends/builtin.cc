@@ -43,7 +43,7 @@ Status require_kernels(const Session& session) {
       missing.format(missing.size() == 0 ? "{} ({})" : ", {} ({})", {traits(node.op).name, type});
     }
   }
-  if (missing.size() == 0) return {};
+  if (std::ranges::all_of(named_types, [](uint16_t named) { return named == 0; })) return {};
   return unsupported(
       "this tailored library lacks kernels that the model needs: {}. To add them, run `thimble tailor MODEL "
       "DIR/models/*.thimble {} -o DIR`, where DIR is the folder that it was tailored into",

@@ -3,6 +3,7 @@
 #include "graph/evaluate.h"
 #include "graph/known_elements.h"
 #include "graph/partial_shapes.h"
+#include "graph/quota.h"
 #include "ops/movement.h"
 
 namespace thimble {
@@ -103,6 +104,8 @@ Value Builder::constant(const Encoding& encoding, Dims dims, Constant data) {
     copy_bytes(const_cast<std::byte*>(data.bytes.data()), unaligned.bytes.data(), unaligned.bytes.size());
   }
   const size_t size = data.bytes.size();
+  // With no other owner, it was made for the occasion.
+  if (data.owner.use_count() == 1) data = Quota::counted(std::move(data), size);
   ValueInfo info = {encoding, std::move(dims), std::move(data)};
   Tensor tensor;
   info.describe(tensor);
@@ -148,6 +151,7 @@ Values Builder::emit_many(Op op, AttrWords attrs, Values inputs, const std::vect
              (rule.outputs == kAny || outputs.size() == rule.outputs),
          "{} has the wrong number of inputs or outputs", rule.name);
 
+  Quota::spend(inputs.size() + name_.size() / 16);
   GraphNode node = {op, name_, std::move(attrs), std::move(inputs), {}};
   for (const Encoding& encoding : outputs) {
     check_encoding(encoding);

@@ -1,5 +1,6 @@
 #include "graph/evaluate.h"
 
+#include "graph/quota.h"
 #include "runtime/frame.h"
 #include "runtime/kernel_table.h"
 
@@ -38,21 +39,32 @@ uint64_t total_bytes(std::span<Tensor*> tensors) {
   return total;
 }
 
-Status compute(const Node& node) {
+Status compute(const Node& node, Allowance& allowance) {
   THIMBLE_TRY(infer_shapes(node));
+  // Taking rows of a large table reads no more than it gives.
+  const bool reads_all = !traits(node.op).has(kShapeOnly) && node.op != Op::kGather && node.op != Op::kSlice;
+  THIMBLE_TRY(allowance.spend(total_bytes(reads_all ? node.inputs : node.outputs) / sizeof(float)));
   if (!traits(node.op).has(kDataDependent)) {
     const uint64_t limit = std::max(kAlwaysFoldedBytes, kMaxGrowth * total_bytes(node.inputs));
     THIMBLE_REQUIRE(total_bytes(node.outputs) <= limit, "too large to fold");
     for (Tensor* output : node.outputs) THIMBLE_TRY(output->allocate(output->shape));
     if (has_only_empty_outputs(node)) return {};
   }
-  Allowance allowance;
   Pool scratch(&allowance);
   Pool strings(&allowance);
   Workspace workspace = {scratch, strings, nullptr};
   THIMBLE_TRY(op_kernels(node.op).evaluate(node, workspace));
   for (Tensor* output : node.outputs) THIMBLE_TRY(output->assign_deep(*output));
   return {};
+}
+
+Status compute_within_quota(const Node& node) {
+  return Quota::lend_to_folding([&](Allowance& allowance) {
+    for (Tensor* output : node.outputs) output->storage.charge_to(&allowance);
+    Status status = compute(node, allowance);
+    for (Tensor* output : node.outputs) output->storage.charge_to(nullptr);
+    return status;
+  });
 }
 
 }  // namespace
@@ -86,13 +98,14 @@ bool fold_constants(Graph& graph, const GraphNode& node) {
     graph[node.outputs[0]].constant = graph[node.inputs[0]].constant;
     return true;
   }
-  if (!compute(bound.node).ok()) return false;
+  if (!compute_within_quota(bound.node).ok()) return false;
   for (size_t place = 0; place < node.outputs.size(); ++place) {
     Tensor& output = bound.node.output(place);
     ValueInfo& info = graph[node.outputs[place]];
     info.dims = Dims(output.shape.begin(), output.shape.end());
     const std::span bytes(output.as<const std::byte>(), static_cast<size_t>(output.bytes()));
-    info.constant = {bytes, std::make_shared<Buffer>(std::move(output.storage))};
+    const size_t held = output.storage.capacity();
+    info.constant = Quota::counted({bytes, std::make_shared<Buffer>(std::move(output.storage))}, held);
   }
   return true;
 }

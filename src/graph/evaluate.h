@@ -9,8 +9,8 @@ namespace thimble {
 // node is not valid.
 bool infer_static_shapes(Graph& graph, const GraphNode& node);
 
-// Makes the outputs constants if they can be worked out now and are not much larger than the inputs. A node whose
-// kernel fails is left for the run, which may never reach it.
+// Makes the outputs constants if they can be worked out now and are not much larger than the inputs. A node that
+// fails, or is past the Quota, is left for the run, which may never reach it.
 bool fold_constants(Graph& graph, const GraphNode& node);
 
 }  // namespace thimble

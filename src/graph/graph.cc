@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include "graph/quota.h"
+
 namespace thimble {
 
 Constant Constant::own(std::vector<std::string> strings) {
@@ -23,6 +25,7 @@ void ValueInfo::describe(Tensor& tensor) const {
 }
 
 Value Graph::add(ValueInfo info) {
+  Quota::spend(Quota::kNodeSteps + info.encoding.scales.size() / 16);
   values.push_back(std::move(info));
   return static_cast<Value>(values.size() - 1);
 }

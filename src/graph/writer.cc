@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "graph/quota.h"
 #include "ops/strided_copy.h"
 #include "runtime/format.h"
 #include "runtime/program.h"
@@ -77,6 +78,7 @@ class Writer {
   }
 
   void put_text(std::string_view text) {
+    Quota::require_room(uint64_t{words_.size()} * 4 + text.size());
     put(text.size());
     const size_t start = words_.size();
     words_.resize(start + text.size() / 4 + 1);
@@ -84,6 +86,8 @@ class Writer {
   }
 
   std::span<const std::byte> flatten(std::span<const String> strings) {
+    for (const String& string : strings) flattened_bytes_ += sizeof(uint32_t) + string.size;
+    Quota::require_room(flattened_bytes_);
     std::string& flat = flattened_.emplace_back();
     for (const String& string : strings) {
       const auto size = static_cast<uint32_t>(string.size);
@@ -171,6 +175,7 @@ class Writer {
       expect(size / format::kDataUnit <= UINT32_MAX, "the constants are past the limit of 64 GB");
       for (const size_t use : blob.uses) words_[use] = static_cast<uint32_t>(blob.start / format::kDataUnit);
     }
+    Quota::require_room(size);
     Buffer file;
     check(file.reserve(size));
     format::Header header = {{}, format::kVersion, static_cast<uint32_t>(words_.size()), size};
@@ -199,6 +204,7 @@ class Writer {
   std::vector<Blob> blobs_;
   std::map<std::tuple<const void*, size_t, int64_t>, size_t> blob_indices_;
   std::deque<std::string> flattened_;
+  uint64_t flattened_bytes_ = 0;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 // From a model's source to its Program.
+#include "graph/quota.h"
 #include "graph/writer.h"
 #include "import/importer.h"
 #include "optimize/optimize.h"
@@ -29,16 +30,23 @@ Status foreign_file(std::span<const std::byte> bytes) {
   return invalid_model("this is not a TFLite, TensorFlow, PyTorch, ONNX or .thimble model");
 }
 
-}  // namespace
-
-Imported import_model(const ImportRequest& request) {
-  check(check_operators(request.custom_operators));
+Imported import_any_format(const ImportRequest& request) {
   if (is_tflite(request)) return import_tflite(request);
   if (is_exported(request)) return import_exported(request);
   if (is_torchscript(request)) return import_torchscript(request);
   if (is_tensorflow(request)) return import_tensorflow(request);
   if (is_onnx(request)) return import_onnx(request);
   throw Error(foreign_file(request.bytes));
+}
+
+}  // namespace
+
+Imported import_model(const ImportRequest& request) {
+  check(check_operators(request.custom_operators));
+  Quota quota(request.bytes.size());
+  Imported imported = quota.run([&] { return import_any_format(request); });
+  imported.source_bytes = quota.source_bytes();
+  return imported;
 }
 
 Status unsupported_operators(const Imported& imported) {
@@ -60,8 +68,10 @@ Status unsupported_operators(const Imported& imported) {
 Buffer compile(Imported imported) {
   check(unsupported_operators(imported));
   const char* setting = os::environment("THIMBLE_OPTIMIZE");
-  if (setting == nullptr || std::string_view(setting) != "0") optimize(imported.module);
-  return write_program(imported.module);
+  return Quota(imported.source_bytes).run([&] {
+    if (setting == nullptr || std::string_view(setting) != "0") optimize(imported.module);
+    return write_program(imported.module);
+  });
 }
 
 Status compile_source(const char* path, std::span<const std::byte> bytes, Status mapped,

@@ -28,6 +28,8 @@ struct Imported {
   std::map<std::string, int> operators = {};
   // For each unsupported operator, or use of one such as "LSTM with peepholes", the names of its nodes.
   std::map<std::string, std::vector<std::string>> unsupported = {};
+  // Of all the files that were read, for the Quota. A graph that came from no file is as good as unlimited.
+  uint64_t source_bytes = uint64_t{1} << 40;
 };
 
 // Each tells from the content whether a file is meant to be of its format, damaged or not.
@@ -43,7 +45,7 @@ Imported import_onnx(const ImportRequest& request);
 bool is_torchscript(const ImportRequest& request);
 Imported import_torchscript(const ImportRequest& request);
 
-// With whichever importer knows the format.
+// With whichever importer knows the format, under a Quota.
 Imported import_model(const ImportRequest& request);
 
 // One error that names every unsupported operator; success if there are none.

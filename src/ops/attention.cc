@@ -92,6 +92,7 @@ Status evaluate_attention(const Node& node, Workspace& workspace) {
       return static_cast<float>(sum * attrs.scale + (attrs.causal != 0 && key > query ? -INFINITY : offset));
     };
     for (int query = 0; query < geometry.queries; ++query) {
+      THIMBLE_TRY(workspace.spend(weights.size() * (uint64_t{1} + geometry.depth + geometry.value_depth)));
       double highest = -INFINITY;
       for (int key = 0; key < geometry.keys; ++key) highest = std::max(highest, weights[key] = logit(query, key));
       if (highest == -INFINITY && attrs.blind_rows_zero != 0) highest = 0;

@@ -191,7 +191,10 @@ Status evaluate_ctc_beam_search(const Node& node, Workspace& workspace) {
     const int64_t length = load_int(node.input(1), row);
     THIMBLE_REQUIRE(length >= 0 && length <= shape[0], "a length of {} does not fit {} steps", length, shape[0]);
     search.start();
-    for (int64_t step = 0; step < length; ++step) search.step(node.input(0), (step * shape[1] + row) * shape[2]);
+    for (int64_t step = 0; step < length; ++step) {
+      THIMBLE_TRY(workspace.spend(search.beam().size() * static_cast<uint64_t>(shape[2])));
+      search.step(node.input(0), (step * shape[1] + row) * shape[2]);
+    }
     THIMBLE_REQUIRE(std::ssize(search.beam()) >= attrs.paths, "there are fewer than {} paths", attrs.paths);
     for (int32_t path = 0; path < attrs.paths; ++path) {
       const Hypothesis& found = search.beam()[static_cast<size_t>(path)];

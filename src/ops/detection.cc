@@ -66,6 +66,7 @@ class Detector {
       return candidates_[a].label < candidates_[b].label ? Order::kLess : Order::kGreater;
     };
     for (Ranking ranking(storage, compare); taken_ < attrs_.limit && !ranking.empty();) {
+      THIMBLE_TRY(scratch_.allowance()->spend(1 + taken_));
       consider(candidates_[ranking.take()]);
     }
     *out(kCount, 0) = static_cast<float>(taken_);

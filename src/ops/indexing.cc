@@ -126,6 +126,8 @@ Status evaluate_scatter_nd(const Node& node, Workspace& workspace) {
   for (int64_t row = 0, rows = slices.count(), width = slices.width(); row < rows; ++row) {
     int64_t start = 0;
     THIMBLE_TRY(slices.find(row, start));
+    // Broadcast updates may cover the output any number of times.
+    if (!copies_slices) THIMBLE_TRY(workspace.spend(width));
     if (copies_slices) {
       copy_elements(output, start, updates, row * width, width);
     } else if (function == ScatterFn::kReplace) {

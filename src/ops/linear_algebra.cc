@@ -28,8 +28,9 @@ struct Matrix {
   Status make(Pool& memory, const Shape& shape) {
     rows = rows_of(shape);
     columns = shape.back();
-    return memory.make(values, static_cast<uint64_t>(rows * columns));
+    return memory.make(values, size());
   }
+  uint64_t size() const { return static_cast<uint64_t>(rows * columns); }
   double* operator[](int64_t row) const { return values + row * columns; }
 
   void load(const Tensor& from, int64_t index) const {
@@ -68,15 +69,18 @@ struct Determinant {
 };
 
 // Makes `a` an upper triangle, doing the same to the rows of b.
-Determinant eliminate(const Matrix& a, const Matrix& b) {
-  Determinant determinant;
+Status eliminate(const Matrix& a, const Matrix& b, const Workspace& workspace, Determinant& determinant) {
   for (int64_t k = 0; k < a.rows; ++k) {
+    THIMBLE_TRY(workspace.spend(a.size() + b.size()));
     int64_t best = k;
     for (int64_t row = k + 1; row < a.rows; ++row) {
       if (std::fabs(a[row][k]) > std::fabs(a[best][k])) best = row;
     }
     const double pivot = a[best][k];
-    if (pivot == 0) return {0, -INFINITY};
+    if (pivot == 0) {
+      determinant = {0, -INFINITY};
+      return {};
+    }
     if (best != k) {
       a.swap_rows(k, best);
       b.swap_rows(k, best);
@@ -89,20 +93,23 @@ Determinant eliminate(const Matrix& a, const Matrix& b) {
       b.subtract_row(row, k, factor);
     }
   }
-  return determinant;
+  return {};
 }
 
-void substitute_back(const Matrix& a, const Matrix& b) {
+Status substitute_back(const Matrix& a, const Matrix& b, const Workspace& workspace) {
   for (int64_t k = a.rows - 1; k >= 0; --k) {
+    THIMBLE_TRY(workspace.spend(b.size()));
     for (int64_t column = 0; column < b.columns; ++column) b[k][column] /= a[k][k];
     for (int64_t row = 0; row < k; ++row) b.subtract_row(row, k, a[row][k]);
   }
+  return {};
 }
 
-// False if the matrix is not positive definite.
-bool factor_in_place(const Matrix& a) {
+// The factor is all NaN if the matrix is not positive definite.
+Status factor_in_place(const Matrix& a, const Workspace& workspace) {
   bool is_definite = true;
   for (int64_t row = 0; row < a.rows; ++row) {
+    THIMBLE_TRY(workspace.spend(a.size()));
     for (int64_t column = 0; column <= row; ++column) {
       double rest = a[row][column];
       for (int64_t k = 0; k < column; ++k) rest -= a[row][k] * a[column][k];
@@ -111,7 +118,8 @@ bool factor_in_place(const Matrix& a) {
     std::fill(a[row] + row + 1, a[row + 1], 0);
     is_definite = is_definite && a[row][row] > 0;
   }
-  return is_definite;
+  for (int64_t row = 0; row < a.rows && !is_definite; ++row) std::fill_n(a[row], row + 1, NAN);
+  return {};
 }
 
 // Sets the normal of the reflection that clears column k below the diagonal, and gives its squared length: 0 for none.
@@ -152,9 +160,10 @@ Status evaluate_solve(const Node& node, Workspace& workspace) {
   for (int64_t index = 0; index < batch.elements(); ++index) {
     a.load(node.input(0), a_cursor.next());
     if (right != nullptr) b.load(*right, b_cursor.next());
-    const Determinant determinant = eliminate(a, b);
+    Determinant determinant;
+    THIMBLE_TRY(eliminate(a, b, workspace, determinant));
     THIMBLE_REQUIRE(determinant.sign != 0 || b.columns == 0, "the matrix is not invertible");
-    substitute_back(a, b);
+    THIMBLE_TRY(substitute_back(a, b, workspace));
     b.store(node.output(0), index);
     store_real(node.output(1), index, determinant.sign);
     store_real(node.output(2), index, determinant.logarithm);
@@ -172,9 +181,7 @@ Status evaluate_cholesky(const Node& node, Workspace& workspace) {
   THIMBLE_TRY(a.make(workspace.scratch, node.input(0).shape));
   for (int64_t index = 0, count = batch_of(node.input(0).shape).elements(); index < count; ++index) {
     a.load(node.input(0), index);
-    if (!factor_in_place(a)) {
-      for (int64_t row = 0; row < a.rows; ++row) std::fill_n(a[row], row + 1, NAN);
-    }
+    THIMBLE_TRY(factor_in_place(a, workspace));
     a.store(node.output(), index);
   }
   return {};
@@ -202,12 +209,14 @@ Status evaluate_qr(const Node& node, Workspace& workspace) {
   for (int64_t index = 0, count = batch_of(node.input(0).shape).elements(); index < count; ++index) {
     r.load(node.input(0), index);
     for (int64_t k = 0; k < reflections; ++k) {
+      THIMBLE_TRY(workspace.spend(r.size()));
       squared_lengths[k] = find_reflection(r, k, normals[k]);
       if (squared_lengths[k] != 0) r.reflect(normals[k], k, squared_lengths[k]);
       for (int64_t row = k + 1; row < r.rows; ++row) r[row][k] = 0;
     }
     for (int64_t at = 0; at < q.rows * q.columns; ++at) q.values[at] = at / q.columns == at % q.columns ? 1 : 0;
     for (int64_t k = reflections - 1; k >= 0; --k) {
+      THIMBLE_TRY(workspace.spend(q.size()));
       if (squared_lengths[k] != 0) q.reflect(normals[k], k, squared_lengths[k]);
     }
     q.store(node.output(0), index);

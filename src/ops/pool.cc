@@ -30,7 +30,7 @@ Status infer_pool(const Node& node) {
   return {};
 }
 
-Status evaluate_pool(const Node& node, Workspace& /*workspace*/) {
+Status evaluate_pool(const Node& node, Workspace& workspace) {
   Sweep y;
   Sweep x;
   THIMBLE_TRY(settle_pool(node, y, x));
@@ -44,6 +44,7 @@ Status evaluate_pool(const Node& node, Workspace& /*workspace*/) {
     const int column = pixel % x.output;
     const int64_t count =
         int64_t{averaged_taps(y, row, attrs.count_padding != 0)} * averaged_taps(x, column, attrs.count_padding != 0);
+    THIMBLE_TRY(workspace.spend(std::min(count, int64_t{y.input} * x.input) * shape[3]));
     for (int64_t channel = 0; channel < shape[3]; ++channel) {
       accumulator.reset();
       for (int i = y.first_tap(row), rows = y.end_tap(row); i < rows; ++i) {

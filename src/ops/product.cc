@@ -55,6 +55,7 @@ Status multiply(const Node& node, const Product& product, Workspace& workspace) 
       rows = std::min(product.rows - first_row, kBlockRows);
       if (depth > 0) load_rows(node.input(0), product, batch, first_row, rows, block);
       for (int column = 0; column < product.columns; ++column) {
+        THIMBLE_TRY(workspace.spend(static_cast<uint64_t>(depth) * rows));
         const int channel = (product.batches_are_groups ? batch * product.columns : 0) + column;
         Sum sums[kBlockRows] = {};
         const Sum* values = block;

@@ -147,6 +147,7 @@ class Layer {
       load_row(node_.input(kRecurrentState), batch, batches, state_);
       load_row(node_.input(kRecurrentCell), batch, batches, cell_);
       for (int64_t count = 0; count < length; ++count) {
+        THIMBLE_TRY(scratch.allowance()->spend(node_.input(kRecurrentWeights).elements() + 1));
         const int64_t time = attrs_.reverse != 0 ? length - 1 - count : count;
         step(attrs_.time_major != 0 ? time * batches + batch : batch * steps + time);
       }

@@ -30,11 +30,15 @@ class Matcher {
 
   Status create(const Tensor& program, Pool& pool) {
     program_ = {program.as<RegexInstruction>(), static_cast<size_t>(program.shape[0])};
+    allowance_ = pool.allowance();
     THIMBLE_TRY(pool.make(seen_, program_.size()));
     THIMBLE_TRY(pool.make(forks_, program_.size() + 1));
     THIMBLE_TRY(pool.make(threads_, program_.size()));
     return pool.make(next_, program_.size());
   }
+
+  // Why the search was stopped, if it was. Nothing is found after that.
+  Status take_status() { return std::move(status_); }
 
   // The first match that starts at or after `from`.
   bool find(std::string_view text, size_t from, Thread& match) {
@@ -44,6 +48,8 @@ class Matcher {
       if (!is_found) add({0, {at}}, text, at);
       std::swap(threads_, next_);
       const size_t count = next_count_;
+      if (status_.ok()) status_ = allowance_->spend(1 + count);
+      if (!status_.ok()) return false;
       start_step();
       const int32_t code = at < text.size() ? take_utf8(text, after) : -1;
       for (Thread& thread : std::span(threads_, count)) {
@@ -99,6 +105,8 @@ class Matcher {
   }
 
   std::span<const RegexInstruction> program_;
+  Allowance* allowance_ = nullptr;
+  Status status_;
   uint64_t* seen_ = nullptr;  // the step at which each instruction was last reached
   uint64_t step_ = 0;
   Thread* forks_ = nullptr;
@@ -160,14 +168,14 @@ Status evaluate_match_text(const Node& node, Workspace& workspace) {
     return write_strings(node.output(), workspace, [&](int64_t index, TextSink& sink) {
       put_replaced(sink, matcher, text_at(node.input(0), index), text_at(*rewrite, 0),
                    node.attrs<MatchTextAttrs>().replaces_all != 0);
-      return Status();
+      return matcher.take_status();
     });
   }
   Matcher::Thread match = {};
   for (int64_t index = 0; index < node.output().elements(); ++index) {
     store_int(node.output(), index, matcher.find(text_at(node.input(0), index), 0, match) ? 1 : 0);
   }
-  return {};
+  return matcher.take_status();
 }
 
 }  // namespace thimble

@@ -75,13 +75,16 @@ Status filter_images(const Node& node, Workspace& workspace) {
   THIMBLE_TRY(workspace.scratch.make(sums, static_cast<uint64_t>(in[3])));
   for (int64_t pixel = 0, at = 0; pixel < out.product(0, 3); ++pixel) {
     double total = 0;
+    uint64_t taps = 0;
     for_each_tap(node, 1, pixel / out[2] % out[1], [&](int64_t row, double row_weight) {
       for_each_tap(node, 2, pixel % out[2], [&](int64_t column, double column_weight) {
         int64_t source = ((pixel / out[2] / out[1] * in[1] + row) * in[2] + column) * in[3];
+        ++taps;
         total += row_weight * column_weight;
         for (double& sum : sums) sum += row_weight * column_weight * load_real(node.input(0), source++);
       });
     });
+    THIMBLE_TRY(workspace.spend(taps * sums.size()));
     for (double& sum : sums) store_real(node.output(), at++, std::exchange(sum, 0) / total);
   }
   return {};

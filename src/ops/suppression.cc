@@ -42,7 +42,7 @@ class Suppressor {
         storage_(storage) {}
 
   // `boxes` is where the row's start in input 0.
-  void run_row(int64_t row, int64_t boxes) {
+  Status run_row(int64_t row, int64_t boxes, const Workspace& workspace) {
     const int64_t limit = node_.output().shape.back();
     boxes_ = boxes;
     kept_start_ = row * limit;
@@ -57,6 +57,7 @@ class Suppressor {
       Candidate& candidate = candidates_[index];
       const float before = candidate.score;
       if (before <= score_threshold_) break;
+      THIMBLE_TRY(workspace.spend(1 + kept - candidate.compared));
       if (!survives(index, kept)) continue;
       if (candidate.score == before) {
         store(kept++, index, before);
@@ -66,6 +67,7 @@ class Suppressor {
     }
     store_int(node_.output(2), row, kept);
     for (; kept < limit; ++kept) store(kept, 0, 0);
+    return {};
   }
 
  private:
@@ -159,7 +161,7 @@ Status evaluate_suppress_boxes(const Node& node, Workspace& workspace) {
   Suppressor suppressor(node, candidates, storage);
   Cursor box_set = Cursor::broadcasting(leading(boxes, 2), node.output(2).shape);
   for (int64_t row = 0; row < node.output(2).elements(); ++row) {
-    suppressor.run_row(row, box_set.next() * count * boxes.back());
+    THIMBLE_TRY(suppressor.run_row(row, box_set.next() * count * boxes.back(), workspace));
   }
   return {};
 }

@@ -99,6 +99,7 @@ Status write_strings(const Tensor& output, Workspace& workspace, FunctionRef<Sta
   for (int64_t index = 0; index < output.elements(); ++index) {
     TextSink measure;
     THIMBLE_TRY(write(index, measure));
+    THIMBLE_TRY(workspace.spend(measure.size));
     TextSink fill;
     THIMBLE_TRY(workspace.strings.make(fill.to, measure.size));
     THIMBLE_TRY(write(index, fill));
@@ -112,7 +113,7 @@ Status infer_decode_text(const Node& node) {
   return require_strings(node.input(0), "the input");
 }
 
-Status evaluate_decode_text(const Node& node, Workspace& /*workspace*/) {
+Status evaluate_decode_text(const Node& node, Workspace& workspace) {
   const Tensor& x = node.input(0);
   const bool is_utf8 = node.attrs<TextUnitAttrs>().is_utf8 != 0;
   THIMBLE_TRY(node.output(1).allocate({x.elements() + 1}));
@@ -121,6 +122,7 @@ Status evaluate_decode_text(const Node& node, Workspace& /*workspace*/) {
     int64_t count = 0;
     for (int64_t index = 0; index < x.elements(); ++index) {
       const std::string_view text = text_at(x, index);
+      THIMBLE_TRY(workspace.spend(text.size()));
       for (size_t at = 0; at < text.size(); ++count) {
         if (stores) store_int(node.output(2), count, static_cast<int64_t>(at));
         const int32_t unit = is_utf8 ? take_utf8(text, at) : static_cast<uint8_t>(text[at++]);
@@ -183,13 +185,14 @@ Status infer_split_text(const Node& node) {
   return require_indices(node.output(1), "the splits");
 }
 
-Status evaluate_split_text(const Node& node, Workspace& /*workspace*/) {
+Status evaluate_split_text(const Node& node, Workspace& workspace) {
   const Tensor& x = node.input(0);
   THIMBLE_TRY(node.output(1).allocate({x.elements() + 1}));
   store_int(node.output(1), 0, 0);
   for (const bool stores : {false, true}) {
     int64_t count = 0;
     for (int64_t index = 0; index < x.elements(); ++index) {
+      THIMBLE_TRY(workspace.spend(text_at(x, index).size() * (uint64_t{1} + text_at(node.input(1), 0).size())));
       split(text_at(x, index), text_at(node.input(1), 0), node.attrs<SplitTextAttrs>(), [&](std::string_view piece) {
         if (stores) node.output().as<String>()[count] = {piece.data(), piece.size()};
         ++count;

@@ -42,6 +42,7 @@ Status evaluate_pool_taps(const Node& node, Workspace& workspace) {
     const int row = pixel / x.output % y.output;
     const int column = pixel % x.output;
     const int64_t first_row = int64_t{pixel / x.output / y.output} * y.input;
+    THIMBLE_TRY(workspace.spend(channels * averaged_taps(y, row, false) * averaged_taps(x, column, false)));
     std::fill_n(best, channels, -INFINITY);
     std::fill_n(winners, channels, 0.0F);
     for (int tap_y = y.first_tap(row); tap_y < y.end_tap(row); ++tap_y) {

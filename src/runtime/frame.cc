@@ -70,6 +70,18 @@ Status Frame::run(std::span<const Binding> bindings) {
   return {};
 }
 
+void Frame::release_memory() {
+  planned_ = 0;
+  for (Stage& stage : stages_) {
+    stage.release_held();
+    stage.memory.release();
+    stage.arena.release();
+  }
+  for (Tensor& tensor : tensors_) {
+    if (facts(&tensor).producer != kNone || this != session_->frames().data()) tensor.storage.release();
+  }
+}
+
 bool Frame::is_last_use(const Node& node, const Tensor& input) const {
   const int32_t root = facts(&input).root;
   const auto is_alias = [&](const Tensor* other) { return other != nullptr && facts(other).root == root; };

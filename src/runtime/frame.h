@@ -104,6 +104,9 @@ class Frame {
   // Writes each output that it can straight to its binding; the Session copies the rest.
   Status run(std::span<const Binding> bindings = {});
 
+  // Drops all plans, and gives back the memory that runs have grown. A model's inputs stay set.
+  void release_memory();
+
   // Whether nothing reads the memory of one of a node's inputs after it, nor the node itself by another input.
   bool is_last_use(const Node& node, const Tensor& input) const;
   // Moves the elements of a tensor that is no longer needed to another's storage, without copying, if they have a

@@ -24,7 +24,7 @@ class Reader {
       read_ports(program.outputs, program.subgraphs[0].outputs);
     }
     expect(words_.empty(), "the description's length");
-    if (status_.ok() && unknown_operators_.size() != 0) {
+    if (status_.ok() && lacks_operators_) {
       return unsupported("this version of Thimble lacks the operators {}. Use a newer one", unknown_operators_);
     }
     return std::move(status_);
@@ -155,6 +155,7 @@ class Reader {
     if (operators_[index] == nullptr) return Op::kCount;
     const Op op = find_op(operators_[index]);
     if (op == Op::kCount) {
+      lacks_operators_ = true;
       unknown_operators_.format(unknown_operators_.size() == 0 ? "\"{}\"" : ", \"{}\"", {operators_[index]});
       operators_[index] = nullptr;
     }
@@ -214,7 +215,8 @@ class Reader {
   Words words_;
   Pool& memory_;
   Status status_;
-  Text unknown_operators_;
+  bool lacks_operators_ = false;
+  Text unknown_operators_;            // may be empty even so, if memory has run out
   std::span<const char*> operators_;  // null once reported as unknown
   std::span<bool> defined_;
   uint64_t string_count_ = 0;

@@ -79,12 +79,9 @@ Status Session::start(const thimble_session_options& options) {
 Status Session::reset() {
   for (size_t index = 0; index < variables_.size(); ++index) {
     const TensorDecl& decl = model_->program().variables[index];
-    Tensor first;
-    decl.describe(first);
-    Variable& variable = variables_[index];
-    variable.value.type = variable.before.type = decl.type;
-    variable.value.quantization = variable.before.quantization = decl.quantization;
-    THIMBLE_TRY(variable.value.assign(first));
+    // Until it is written, the first value is read where it lies, so a reset cannot fail half way.
+    decl.describe(variables_[index].value);
+    decl.describe(variables_[index].before);
   }
   return {};
 }
@@ -166,9 +163,7 @@ Status Session::explained(Status failure) const {
 Status Session::plan() {
   THIMBLE_TRY(begin());
   const KernelFloatMode mode;
-  THIMBLE_TRY(explained(frames_[0].plan()));
-  progress_ = Progress::kPlanned;
-  return {};
+  return finish(explained(frames_[0].plan()), Progress::kPlanned);
 }
 
 Status Session::run() {
@@ -176,7 +171,23 @@ Status Session::run() {
   const KernelFloatMode mode;
   Status status = run_frame();
   for (Variable& variable : variables_) variable.end_run(status.ok());
-  if (status.ok()) progress_ = Progress::kRan;
+  return finish(std::move(status), Progress::kRan);
+}
+
+// What a run that was stopped has grown must not stand in the way of the next, which may need its memory elsewhere.
+Status Session::finish(Status status, Progress reached) {
+  if (status.ok()) progress_ = reached;
+  if (status.code() != THIMBLE_OUT_OF_MEMORY && status.code() != THIMBLE_CANCELLED) return status;
+  for (Frame& frame : frames_) frame.release_memory();
+  for (Tensor& result : results_) {
+    result.storage.release();
+    result.data = nullptr;
+  }
+  for (Variable& variable : variables_) variable.before.storage.release();
+  context_.strings.release();
+  context_.reference_scratch.release();
+  context_.scratch.release();
+  context_.scratch_per_thread = 0;
   return status;
 }
 

@@ -58,6 +58,7 @@ class Session {
   bool is_own_output(const void* data) const;
   bool overlaps_input(const Frame::Binding& binding) const;
   Status explained(Status failure) const;
+  Status finish(Status status, Progress reached);
 
   Model::Handle model_;
   Context context_;

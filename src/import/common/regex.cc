@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "graph/quota.h"
 #include "import/common/refusal.h"
 #include "import/common/text.h"
 #include "import/common/unicode.h"
@@ -271,6 +272,7 @@ class Parser {
   }
 
   Code alternatives(int depth) {
+    Quota::require_stack();
     if (depth > kMaxNesting) refuse("groups nested more than " + std::to_string(kMaxNesting) + " deep");
     Code code;
     std::vector<int32_t> exits;

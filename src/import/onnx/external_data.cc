@@ -25,10 +25,13 @@ bool is_inside(const fs::path& file, const fs::path& folder) {
 }  // namespace
 
 const MappedFile& ExternalData::open(const std::string& location) {
-  if (const auto found = files_.find(location); found != files_.end()) return found->second;
+  const fs::path relative = from_utf8(location).lexically_normal();
+  // However it is spelled, a file is mapped once.
+  const std::u8string normal = relative.u8string();
+  const std::string key(normal.begin(), normal.end());
+  if (const auto found = files_.find(key); found != files_.end()) return found->second;
   if (model_path_.empty())
     throw Error(unsupported("its data is in \"{}\", so the model must be opened by its path", location));
-  const fs::path relative = from_utf8(location).lexically_normal();
   expect(!relative.empty() && location.find('\0') == std::string::npos, "its data file has no valid name");
   const char* outside = "its data file \"{}\" is outside the model's folder";
   expect(!relative.has_root_path() && *relative.begin() != "..", outside, location);
@@ -40,7 +43,7 @@ const MappedFile& ExternalData::open(const std::string& location) {
   expect(is_inside(file, resolved(model.parent_path())) || is_inside(file, resolved(model).parent_path()), outside,
          location);
   const std::u8string path = file.u8string();
-  return files_.try_emplace(location, std::string(path.begin(), path.end()), location).first->second;
+  return files_.try_emplace(key, std::string(path.begin(), path.end()), location).first->second;
 }
 
 Constant ExternalData::read(Message tensor, uint64_t size) {

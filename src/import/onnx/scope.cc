@@ -1,5 +1,6 @@
 #include "import/onnx/scope.h"
 
+#include "graph/quota.h"
 #include "import/common/custom.h"
 #include "import/onnx/fields.h"
 #include "import/onnx/mappings.h"
@@ -144,6 +145,7 @@ Operand Scope::read_initializer(Name name, const Initializer& initializer) try {
 
 void Scope::lower_node(const NodeDef& node) {
   if (--context.nodes_left < 0) throw Error(unsupported("its functions and loops expand to too many nodes"));
+  Quota::spend(Quota::kNodeSteps + node.inputs.size() + node.outputs.size());
   const std::string op = node.full_op();
   if (context.counted.insert(&node).second) ++context.imported.operators[op];
   b.set_name(node.name);
@@ -204,6 +206,7 @@ void Scope::report(const NodeDef& node, const std::string& use) {
 // Reports the unknown operators in a node that cannot be lowered.
 void Scope::survey(const NodeDef& node, int depth) {
   if (lower::is_registered(b.module().custom_operators, node.full_op())) return;
+  Quota::require_stack();
   const FunctionDef* function = context.model.function(node);
   if (function == nullptr && find_mapping(node.full_op()) == nullptr) return report(node, "");
   const auto survey_all = [&](const GraphDef& graph) {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "graph/error.h"
+#include "graph/quota.h"
 #include "import/onnx/fields.h"
 
 namespace thimble::onnx {
@@ -59,6 +59,7 @@ NodeDef read_node(Message message, int depth) {
 }
 
 void add_nodes(GraphDef& graph, const std::vector<Message>& messages, int depth) {
+  Quota::require_stack();
   expect(depth <= kMaxNesting, "graphs nest more than {} deep", kMaxNesting);
   for (const Message message : messages) {
     for (const Name output : graph.nodes.emplace_back(read_node(message, depth)).outputs) {

@@ -1,5 +1,6 @@
 #include "import/tensorflow/checkpoint.h"
 
+#include "graph/quota.h"
 #include "import/common/text.h"
 #include "import/tensorflow/fields.h"
 #include "import/tensorflow/graph_def.h"
@@ -49,6 +50,7 @@ std::string_view take_bytes(std::string_view& from, uint64_t count, const char* 
 // Snappy's format: the size, and then literal runs and copies of earlier output.
 std::string decompress(std::string_view packed) {
   const uint64_t size = take_varint(packed);
+  Quota::require_room(size);
   const auto take_number = [&](size_t bytes) {
     uint32_t number = 0;
     copy_bytes(&number, take_bytes(packed, bytes, kDamagedIndex).data(), bytes);
@@ -63,7 +65,7 @@ std::string decompress(std::string_view packed) {
       continue;
     }
     const uint64_t distance = kind == 1 ? tag / 32 * 256 + take_number(1) : take_number(kind == 2 ? 2 : 4);
-    expect(distance > 0 && distance <= plain.size(), kDamagedIndex);
+    expect(distance > 0 && distance <= plain.size() && plain.size() < size, kDamagedIndex);
     for (uint64_t left = kind == 1 ? tag / 4 % 8 + 4 : tag / 4 + 1; left > 0; --left)
       plain += plain[plain.size() - distance];
   }
@@ -75,6 +77,7 @@ std::string decompress(std::string_view packed) {
 std::string load_block(std::string_view file, std::string_view handle) {
   take_bytes(file, take_varint(handle), kDamagedIndex);
   const std::string_view block = take_bytes(file, take_varint(handle), kDamagedIndex);
+  Quota::spend(block.size() / 16);
   expect(file.size() >= 5 && load<uint32_t>(file, 1) == masked_checksum({block.data(), block.size() + 1}),
          kDamagedIndex);
   return file[0] == 0 ? std::string(block) : decompress(block);
@@ -94,6 +97,7 @@ std::vector<std::pair<std::string, std::string>> entries_of(std::string_view blo
     const uint64_t own = take_varint(rest);
     const uint64_t value_size = take_varint(rest);
     expect(shared <= std::min<uint64_t>(key.size(), kMaxSharedBytes), kDamagedIndex);
+    Quota::spend(Quota::kNodeSteps + (shared + own + value_size) / 16);
     key.resize(static_cast<size_t>(shared));
     key += take_bytes(rest, own, kDamagedIndex);
     entries.emplace_back(key, take_bytes(rest, value_size, kDamagedIndex));

@@ -1,5 +1,6 @@
 #include "import/tensorflow/regions.h"
 
+#include "graph/quota.h"
 #include "import/common/checks.h"
 #include "import/tensorflow/scope.h"
 #include "runtime/format.h"
@@ -39,6 +40,7 @@ Region& Regions::region_of(Context* context) {
 }
 
 Call& Regions::conditional(Context* either_side) {
+  Quota::require_stack();
   Region& parent = region_of(either_side->parent);
   if (const auto found = parent.open.find(either_side->predicate); found != parent.open.end()) return *found->second;
   Call& call = start_call(parent, 2);
@@ -47,6 +49,7 @@ Call& Regions::conditional(Context* either_side) {
 }
 
 Value Regions::bring(Place place, Region& into) {
+  Quota::require_stack();
   if (place.region == &into) return place.value;
   if (const auto found = into.brought.find(place); found != into.brought.end()) return found->second;
   if (place.info().constant) return into.brought[place] = add_constant(into.b, place.info());

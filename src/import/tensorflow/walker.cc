@@ -1,6 +1,7 @@
 #include "import/tensorflow/walker.h"
 #include "import/common/custom.h"
 
+#include "graph/quota.h"
 #include "import/tensorflow/mappings.h"
 #include "import/tensorflow/ports.h"
 
@@ -8,9 +9,6 @@ namespace thimble::tf {
 namespace {
 
 using State = Operand::State;
-
-// Functions are inlined, so a small file could ask for any amount of work.
-constexpr size_t kMaxWalkedNodes = 4'000'000;
 
 bool is_data(Edge edge) { return edge.port != Edge::kControl; }
 
@@ -34,10 +32,7 @@ Mappings control_mappings() { return kControl; }
 Walker::Walker(Import& import, const Body& body, Context* context, std::vector<Edge> wanted,
                const std::vector<Edge>& fed)
     : import_(import), regions_(import.regions), body_(body), context_(context), wanted_(std::move(wanted)) {
-  import.walked += body.nodes.size() + 1;
-  if (import.walked > kMaxWalkedNodes) {
-    throw Error(unsupported("with its functions inlined, the graph is past the limit of {} nodes", kMaxWalkedNodes));
-  }
+  Quota::spend(Quota::kNodeSteps * (body.nodes.size() + 1));
   nodes_.resize(body.nodes.size());
   for (const Edge edge : fed) feed(edge, {});
   find_needed();
@@ -191,7 +186,7 @@ void Walker::lower(int32_t node) {
   } catch (const Error& error) {
     if (import_.lists_errors) refuse(def, error.what());
     // Once something is unsupported, other faults may only follow from that.
-    if (import_.result.unsupported.empty() || import_.walked > kMaxWalkedNodes) {
+    if (import_.result.unsupported.empty()) {
       throw Error(error.status().within("{} \"{}\"", std::string(def.op), std::string(def.name)));
     }
     done = {};

@@ -24,7 +24,6 @@ struct Import {
   std::set<std::pair<const NodeDef*, std::string>> refused;
   std::vector<const Body*> callers;
   bool lists_errors = false;  // with what is unsupported, rather than throwing them
-  size_t walked = 0;          // nodes, with a function's counted at each call
 };
 
 class Walker {

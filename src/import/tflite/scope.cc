@@ -1,5 +1,6 @@
 #include "import/tflite/scope.h"
 
+#include "graph/quota.h"
 #include "import/tflite/lowering.h"
 #include "import/tflite/mappings/registered.h"
 #include "import/tflite/operators.h"
@@ -58,6 +59,7 @@ Scope::Scope(Context& shared, const SourceGraph& graph, Builder builder)
       values_(graph.tensors.size(), Value::kAbsent),
       is_selected_(graph.operators.size()) {
   context.work_left -= work_of(graph);
+  Quota::spend(static_cast<uint64_t>(work_of(graph)));
   expect(std::ranges::count(context.callers, &graph) == 0, "a graph calls itself");
   expect(context.callers.size() < kMaxCallDepth && context.work_left >= 0, "graphs call each other too many times");
   context.callers.push_back(&graph);

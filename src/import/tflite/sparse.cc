@@ -2,6 +2,7 @@
 // blocks. A level either has every index under each parent, or lists those that it has.
 #include "import/tflite/sparse.h"
 
+#include "graph/quota.h"
 #include "import/tflite/fields.h"
 
 namespace thimble::tflite {
@@ -96,6 +97,8 @@ Constant densify(const Table& sparsity, const Shape& shape, Bytes stored, size_t
   const uint64_t bytes = shape.elements() * uint64_t{element_bytes};
   expect(bytes <= std::max(kAlwaysAllowedBytes, kMaxGrowth * stored.size()),
          "a sparse constant of shape {} is over {} times its stored size", shape, kMaxGrowth);
+  // Each element may also have its place listed, at two levels.
+  Quota::require_room(bytes + 2 * sizeof(int64_t) * static_cast<uint64_t>(shape.elements()));
   std::vector<std::byte> dense(static_cast<size_t>(bytes));
   if (dense.empty()) return Constant::own(std::move(dense));
   Dims places = {0};

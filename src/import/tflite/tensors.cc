@@ -1,5 +1,6 @@
 #include "import/tflite/tensors.h"
 
+#include "graph/quota.h"
 #include "import/tflite/fields.h"
 #include "import/tflite/sparse.h"
 
@@ -157,9 +158,7 @@ Value make_zeros(Builder& b, const SourceTensor& tensor) {
   const auto count = static_cast<size_t>(Shape(dims).elements());
   expect(count <= kMaxZeros / element_size(encoding.type), "variable \"{}\" is past the limit of {} bytes",
          std::string(tensor.name), kMaxZeros);
-  if (encoding.type == DType::kString) {
-    return b.constant(encoding, std::move(dims), Constant::own(std::vector<std::string>(count)));
-  }
+  Quota::require_room(count * element_size(encoding.type));
   const int32_t fill = is_8bit(encoding.type) && encoding.is_quantized() ? encoding.zero_points[0] : 0;
   std::vector<uint8_t> bytes(count * element_size(encoding.type), static_cast<uint8_t>(fill));
   return b.constant(encoding, std::move(dims), Constant::own(std::move(bytes)));

@@ -1,5 +1,7 @@
 #include "import/torch/archive.h"
 
+#include "graph/quota.h"
+
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_ZLIB
 #define STBI_SUPPORT_ZLIB
@@ -103,11 +105,13 @@ Constant Archive::read(std::string_view name) const {
          "\"{}\" is damaged, or too large to inflate", found->first);
   // The decoder looks a few bytes ahead, and the directory always follows.
   const size_t readable = std::min<size_t>(packed.size() + 4, file.data() + file.size() - packed.data());
+  Quota::require_room(entry.size);
+  Quota::spend(entry.size / 64);
   std::vector<char> bytes(static_cast<size_t>(entry.size));
   const int size = static_cast<int>(entry.size);
   expect(stbi_zlib_decode_noheader_buffer(bytes.data(), size, packed.data(), static_cast<int>(readable)) == size,
          "\"{}\" is damaged", found->first);
-  return Constant::own(std::move(bytes));
+  return Quota::counted(Constant::own(std::move(bytes)), entry.size);
 }
 
 std::string Archive::read_text(std::string_view name) const { return std::string(as_text(read(name).bytes)); }

@@ -1,5 +1,6 @@
 #include "import/torch/aten/tensor.h"
 
+#include "graph/quota.h"
 #include "import/common/shapes.h"
 #include "import/common/slicing.h"
 
@@ -45,6 +46,7 @@ Tensor Tensor::view(View view) const {
 }
 
 Value Tensor::read(Scope& scope) const {
+  Quota::require_stack();
   State& state = *state_;
   if (state.storage->is_twin_written) {
     throw Error(
@@ -60,6 +62,7 @@ Value Tensor::read(Scope& scope) const {
 }
 
 void Tensor::write(Scope& scope, Value elements) const {
+  Quota::require_stack();
   State& state = *state_;
   for (const std::weak_ptr<Storage>& twin : state.storage->twins) {
     if (const std::shared_ptr<Storage> alive = twin.lock()) alive->is_twin_written = true;
@@ -83,7 +86,11 @@ const Strides& Tensor::strides() const { return state_->view.strides; }
 
 void Tensor::set_strides(Strides strides) const { state_->view.strides = std::move(strides); }
 
-Tensor Tensor::base() const { return state_->parent ? state_->parent->base() : *this; }
+Tensor Tensor::base() const {
+  const Tensor* base = this;
+  while (base->is_view()) base = &*base->state_->parent;
+  return *base;
+}
 
 bool Tensor::is_view() const { return state_->parent.has_value(); }
 
@@ -119,6 +126,7 @@ Value strided_constant(Builder& b, const Encoding& encoding, const Constant& sto
   const std::byte* first = storage.bytes.data() + static_cast<size_t>(offset) * width;
   Constant data = {{first, static_cast<size_t>(count) * width}, storage.owner};
   if (!is_in_order) {
+    Quota::require_room(static_cast<uint64_t>(count) * width);
     std::vector<std::byte> bytes(static_cast<size_t>(count) * width);
     for (int64_t index = 0; index < count; ++index) {
       int64_t place = 0;

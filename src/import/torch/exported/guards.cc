@@ -3,6 +3,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "graph/quota.h"
 #include "import/common/checks.h"
 #include "import/torch/aten/lowering.h"
 #include "import/torch/exported/targets.h"
@@ -58,6 +59,7 @@ class Evaluator {
   }
 
   Datum expression(int weakest) {
+    Quota::require_stack();
     expect(++depth_ <= kDeepestGuard, "the guard nests too deep");
     Datum left = operand();
     for (;;) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "graph/quota.h"
 #include "import/torch/aten/tensor.h"
 #include "import/torch/aten/types.h"
 
@@ -13,9 +14,29 @@ constexpr std::string_view kPrograms = "models/";
 constexpr const char* kEarlyProgram = "serialized_exported_program.json";
 constexpr std::string_view kJson = ".json";
 constexpr int64_t kStridedLayout = 7;
+// Copying and comparing JSON recurse.
+constexpr int kDeepestJson = 256;
+// Of a text that is all small numbers.
+constexpr uint64_t kParsedGrowth = 16;
+
+int nesting_of(std::span<const char> json) {
+  int deepest = 0;
+  bool is_quoted = false;
+  for (int64_t at = 0, depth = 0; at < std::ssize(json); ++at) {
+    const char byte = json[static_cast<size_t>(at)];
+    if (byte == '\\') ++at;
+    if (byte == '"') is_quoted = !is_quoted;
+    if (is_quoted) continue;
+    if (byte == '[' || byte == '{') deepest = std::max(deepest, static_cast<int>(++depth));
+    if (byte == ']' || byte == '}') --depth;
+  }
+  return deepest;
+}
 
 Json read_json(const Archive& archive, const std::string& path) {
   const Constant text = archive.read(path);
+  Quota::require_room(text.bytes.size() * kParsedGrowth);
+  expect(nesting_of(text.as<char>()) <= kDeepestJson, "\"{}\" nests more than {} deep", path, kDeepestJson);
   return Json::parse(text.as<char>().begin(), text.as<char>().end());
 }
 

@@ -1,5 +1,6 @@
 #include "import/torch/exported/walker.h"
 
+#include "graph/quota.h"
 #include "import/common/refusal.h"
 #include "import/torch/aten/lowering.h"
 #include "import/torch/aten/registered.h"
@@ -9,8 +10,6 @@ namespace thimble::torch::exported {
 namespace {
 
 constexpr int kDeepestGraph = 32;
-// A loop's condition is lowered twice, so nested loops multiply.
-constexpr int64_t kMostNodes = 4'000'000;
 constexpr int64_t kKeywordArgument = 2;
 
 // These cannot tell from an open dimension how many results they have.
@@ -65,7 +64,7 @@ void require_no_changes(Scope& scope) {
 }  // namespace
 
 std::vector<std::string> Walker::lower(Environment& within, const Json& node) {
-  expect(++nodes_ <= kMostNodes, "the program is past the limit of {} nodes", kMostNodes);
+  Quota::spend(Quota::kNodeSteps);
   const std::string name = operator_name(node.at("target").get_ref<const std::string&>());
   ++counts_[name.starts_with("aten::") ? name.substr(6) : name];
   std::vector<std::string> names;

@@ -31,7 +31,6 @@ class Walker {
   Gaps& gaps_;
   std::map<std::string, int>& counts_;
   int depth_ = 0;
-  int64_t nodes_ = 0;
 };
 
 }  // namespace thimble::torch::exported

@@ -1,14 +1,9 @@
-// Bounds the work and the stack that a file's code can make an import use.
+// Bounds the work and the stack of one pass through a file's code. The Quota bounds all passes together.
 #pragma once
 
-#include "graph/error.h"
+#include "graph/quota.h"
 
 namespace thimble::torch::script {
-
-// Ends the whole import, where an Error may only fail one branch or one guess at the inputs.
-struct Fatal {
-  Error error;
-};
 
 class Budget {
  public:
@@ -18,6 +13,7 @@ class Budget {
   void spend(uint64_t steps) {
     if (steps > kMostSteps - spent_) throw Fatal{Error(unsupported("the model's code takes too many steps to follow"))};
     spent_ += steps;
+    Quota::spend(steps);
   }
 
   // One level of any recursion, as long as it lasts.

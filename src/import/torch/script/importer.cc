@@ -1,7 +1,6 @@
 // Tells TorchScript from PyTorch's other files, and imports one of its methods.
 #include "import/importer.h"
 
-#include "import/torch/script/budget.h"
 #include "import/torch/script/search.h"
 
 namespace thimble {
@@ -95,10 +94,6 @@ bool is_torchscript(const ImportRequest& request) try {
   return torch::script::text_of(request.bytes).substr(0, 256).find("/data") != std::string_view::npos;
 }
 
-Imported import_torchscript(const ImportRequest& request) try {
-  return torch::script::import_file(request);
-} catch (const torch::script::Fatal& fatal) {
-  throw fatal.error;
-}
+Imported import_torchscript(const ImportRequest& request) { return torch::script::import_file(request); }
 
 }  // namespace thimble

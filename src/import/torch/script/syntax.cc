@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "graph/error.h"
+#include "graph/quota.h"
 #include "import/torch/script/tokens.h"
 
 namespace thimble::torch::script {
@@ -79,6 +80,7 @@ class Parser {
     explicit Nesting(int& depth) : depth_(depth), before_(depth) { deepen(); }
     ~Nesting() { depth_ = before_; }
     void deepen() {
+      Quota::spend(1);
       if (++depth_ > kDeepestSyntax) throw Error(unsupported("the code nests more than {} deep", kDeepestSyntax));
     }
 
