@@ -61,3 +61,6 @@ endif()
 # They need an OpenCL driver, so they are for ./dev test opencl.
 add_executable(thimble-opencl-tests EXCLUDE_FROM_ALL unit/main.cc opencl/backend_test.cc)
 target_link_libraries(thimble-opencl-tests PRIVATE thimble-test-support)
+if(TARGET thimble-commands AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_subdirectory(fuzz)
+endif()
