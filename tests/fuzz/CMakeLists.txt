@@ -3,5 +3,3 @@ add_executable(thimble-fuzz EXCLUDE_FROM_ALL main.cc ../unit/fuzz/mutator.cc ../
 target_include_directories(thimble-fuzz PRIVATE ../unit)
 target_link_libraries(thimble-fuzz PRIVATE thimble-commands thimble-protozero)
 target_link_options(thimble-fuzz PRIVATE -fsanitize=fuzzer)
-# Unoptimized, making a file would take longer than reading it.
-set_source_files_properties(../unit/fuzz/mutator.cc PROPERTIES COMPILE_OPTIONS -O1)
