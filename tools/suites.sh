@@ -79,6 +79,8 @@ suite_sanitize() {
   need_packages libclang-rt-19-dev
   # A test may ask for more memory than there is, and expects an error.
   ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 build_and_test sanitize
+  build tsan
+  build/tsan/bin/thimble-thread-tests
 }
 
 suite_all() { run_each test "${SUITES[@]/#/test }"; }

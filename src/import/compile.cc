@@ -1,6 +1,7 @@
 // From a model's source to its Program.
 #include "graph/quota.h"
 #include "graph/writer.h"
+#include "import/common/refusal.h"
 #include "import/importer.h"
 #include "optimize/optimize.h"
 #include "runtime/custom_call.h"
@@ -30,13 +31,15 @@ Status foreign_file(std::span<const std::byte> bytes) {
   return invalid_model("this is not a TFLite, TensorFlow, PyTorch, ONNX or .thimble model");
 }
 
-Imported import_any_format(const ImportRequest& request) {
+Imported import_any_format(const ImportRequest& request) try {
   if (is_tflite(request)) return import_tflite(request);
   if (is_exported(request)) return import_exported(request);
   if (is_torchscript(request)) return import_torchscript(request);
   if (is_tensorflow(request)) return import_tensorflow(request);
   if (is_onnx(request)) return import_onnx(request);
   throw Error(foreign_file(request.bytes));
+} catch (const Refusal& refusal) {
+  throw Error(unsupported("{} is not supported", refusal.use));
 }
 
 }  // namespace
@@ -92,6 +95,8 @@ Status compile_source(const char* path, std::span<const std::byte> bytes, Status
   return Status::out_of_memory();
 } catch (const std::exception& error) {
   return invalid_model("the model is damaged ({})", error.what());
+} catch (...) {
+  return Status::make(THIMBLE_INTERNAL, "the importer failed in a way that it should not", {});
 }
 
 }  // namespace thimble

@@ -260,10 +260,6 @@ class Importer {
 
 namespace thimble {
 
-Imported import_tensorflow(const ImportRequest& request) try {
-  return tf::Importer(request).run();
-} catch (const Refusal& refusal) {
-  throw Error(unsupported("{} is not supported", refusal.use));
-}
+Imported import_tensorflow(const ImportRequest& request) { return tf::Importer(request).run(); }
 
 }  // namespace thimble

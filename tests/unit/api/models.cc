@@ -55,6 +55,14 @@ File echo_model() {
   return compile(DType::kString, {{"text"}}, {"same"}, [](Builder&, Value text) { return Values{text}; });
 }
 
+File half_weights_model(int64_t outputs, int64_t depth) {
+  return compile({}, {{"x"}, Dims{1, depth}}, {"sums"}, [&](Builder& builder, Value x) {
+    const std::vector ones(static_cast<size_t>(outputs * depth), to_float16(1));
+    const Value weights = builder.constant(DType::kFloat16, {outputs, depth}, Constant::own(ones));
+    return Values{builder.emit(Op::kFullyConnected, {}, {x, builder.cast(weights, DType::kFloat32)})};
+  });
+}
+
 TemporaryFile::TemporaryFile(const File& content) {
   const auto path = std::filesystem::temp_directory_path() / ("模型 é " + std::to_string(std::random_device()()));
   path_ = path.string();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ File counter_model();
 File dequantize_model();
 // "same" = string "text" of any shape.
 File echo_model();
+// "sums" = float "x" [1, depth] times a matrix of ones, which is float16 until it is cast.
+File half_weights_model(int64_t outputs, int64_t depth);
 
 // From the root of the checkout.
 inline constexpr const char* kDigits = "examples/digits/digits.tflite";

@@ -96,7 +96,9 @@ template <class Source>
 Reached exercise_source(Source source, std::string_view file) {
   const Quota quota(0, kQuotaDivisor);
   Model::Handle model;
-  if (!Model::open(source, {}, model).ok()) return Reached::kRefusal;
+  const Status status = Model::open(source, {}, model);
+  if (status.code() == THIMBLE_INTERNAL) throw Error(status);
+  if (!status.ok()) return Reached::kRefusal;
   return run_model(*model, std::hash<std::string_view>()(file));
 }
 

@@ -5,6 +5,7 @@
 
 #include "support/messages.h"
 #include "support/runner.h"
+#include "support/small_stack.h"
 
 namespace thimble::test {
 namespace {
@@ -96,6 +97,22 @@ TEST_CASE("an ONNX model in memory cannot have external data") {
   const std::string location = text_field(13, text_field(1, "location") + text_field(2, "w.data"));
   const std::string weights = text_field(5, int_field(2, kFloat) + text_field(8, "w") + location + int_field(14, 1));
   CHECK(compile_error(model(weights + output("w"))).find("must be opened by its path") != std::string::npos);
+}
+
+TEST_CASE("ONNX that nests past the limits is refused on a small stack") {
+  const auto error = [](const std::string& file) { return on_small_stack([&] { return compile_error(file); }); };
+  std::string inner = node("Neg", {"x"}, {"y"}) + output("y");
+  for (int depth = 1; depth <= 61; ++depth) {
+    const std::string other = attribute("else_branch", text_field(6, node("Abs", {"x"}, {"y"}) + output("y")));
+    inner = node("If", {"p"}, {"y"}, attribute("then_branch", text_field(6, inner)) + other) + output("y");
+    if (depth < 60) continue;
+    const std::string message = error(model(inner + input("x") + input("p", kBool)));
+    CHECK((message.find("nest") != std::string::npos || (depth == 60 && message.empty())));
+  }
+  const std::string call = text_field(1, "x") + text_field(2, "y") + text_field(4, "Again");
+  const std::string function = text_field(1, "Again") + text_field(4, "x") + text_field(5, "y") + text_field(7, call);
+  const std::string recursive = model(text_field(1, call) + input("x") + output("y")) + text_field(25, function);
+  CHECK(error(recursive).find("nest") != std::string::npos);
 }
 
 TEST_CASE("an ONNX file that is cut short is refused") {

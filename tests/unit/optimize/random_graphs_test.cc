@@ -1,4 +1,5 @@
-// The optimizer never changes an answer: seeded graphs that rearrange a tensor give what they give unoptimized.
+// The optimizer never changes an answer: seeded graphs that rearrange a tensor, which may be empty, give what they give
+// unoptimized.
 #include <doctest/doctest.h>
 
 #include "backends/random_model.h"
@@ -31,6 +32,7 @@ class Steps {
       case 5:
         return dims[axis] == 1 ? b_.squeeze(x, {named}) : b_.emit(Op::kSoftmax, SoftmaxAttrs{named}, {x});
       case 6:
+        if (dims[axis] == 0) return x;
         return b_.gather(x, random_.one_in(2) ? b_.ints({-1, 0}) : b_.scalar(0, DType::kInt32), named);
       case 7:
         return pad(x, rank);
@@ -74,7 +76,7 @@ class Steps {
       if (shape.back() % 2 == 0 && shape.size() < 5 && random_.one_in(3))
         shape.push_back(std::exchange(shape.back(), 2) / 2);
     }
-    shape.front() = -1;
+    if (Shape(dims).elements() != 0) shape.front() = -1;
     return shape.size() < 7 ? b_.reshape(x, shape) : x;
   }
 
@@ -85,11 +87,12 @@ class Steps {
 }  // namespace
 
 TEST_CASE("random rearrangements keep their answers") {
-  for (uint32_t seed = 0; seed < 1500; ++seed) {
+  for (uint32_t seed = 0; seed < 1800; ++seed) {
     CAPTURE(seed);
     RandomModel twin(seed, DType::kFloat32);
     Dims shape(twin.between(2, 4));
     for (int64_t& dim : shape) dim = twin.pick({1, 2, 3, 4, 6});
+    if (seed >= 1500) shape[twin.between(0, static_cast<int>(shape.size()) - 1)] = 0;
     Values fixed = {twin.input(shape)};
     for (int64_t& dim : shape) dim = twin.one_in(5) ? kUnknownDim : dim;
     Module module;
@@ -109,7 +112,9 @@ TEST_CASE("random rearrangements keep their answers") {
     const std::vector<Data> got = Runner(module).run(twin.inputs());
     for (size_t output = 0; output < want.size(); ++output) {
       REQUIRE(got[output].dims == want[output].dims);
-      const auto is_near = [](double a, double b) { return std::abs(a - b) <= 1e-5 * std::max(1.0, std::abs(b)); };
+      const auto is_near = [](double a, double b) {
+        return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= 1e-5 * std::max(1.0, std::abs(b));
+      };
       REQUIRE(std::ranges::equal(got[output].values(), want[output].values(), is_near));
     }
   }

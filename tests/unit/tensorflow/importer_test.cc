@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "support/runner.h"
+#include "support/small_stack.h"
 #include "tensorflow/graph_writer.h"
 
 namespace thimble::test {
@@ -136,6 +137,21 @@ TEST_CASE("a long chain of conditionals on one predicate makes a Case of one arg
   CHECK(module.graphs.size() == 2 * kLength + 1);
   CHECK(module.graphs[0].nodes.size() == kLength);
   CHECK(module.graphs.back().inputs.size() == 1);
+}
+
+TEST_CASE("calls and branches that nest past the limits are refused on a small stack") {
+  const auto error = [](const std::string& graph) { return on_small_stack([&] { return compile_error(graph); }); };
+  std::string calls = placeholder("x") + call("y", "x", "f0", 1);
+  std::string branches = placeholder("0");
+  for (int depth = 0; depth < 1000; ++depth) {
+    const std::string name = std::to_string(depth);
+    const std::string next = std::to_string(depth + 1);
+    calls += function("f" + name, call("inner", "x", "f" + next, 3), "inner:output:0");
+    branches += placeholder("p" + name, kBoolCode) + node("s" + name, "Switch", {name, "p" + name}) +
+                node(next, "Neg", {"s" + name});
+  }
+  CHECK(error(calls).find("nest") != std::string::npos);
+  CHECK(error(branches).find("nest") != std::string::npos);
 }
 
 TEST_CASE("malformed graphs get an error that names the cause") {

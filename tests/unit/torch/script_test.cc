@@ -3,6 +3,7 @@
 
 #include "import/importer.h"
 #include "support/runner.h"
+#include "support/small_stack.h"
 #include "support/zip.h"
 
 namespace thimble::test {
@@ -79,6 +80,30 @@ TEST_CASE("TorchScript that recurses or builds endless data is refused") {
   CHECK(has(import_error(script_file(nests)), "nest too deeply"));
   const std::string doubles = "    a = \"a\"\n    for i in range(32):\n      a = torch.add(a, a)\n    return x\n";
   CHECK(has(import_error(script_file(doubles)), "too many steps"));
+}
+
+TEST_CASE("TorchScript that nests to any limit is safe on a small stack") {
+  const auto repeated = [](const std::string& text, int count) {
+    std::string all;
+    while (count-- > 0) all += text;
+    return all;
+  };
+  const auto error = [](const std::string& file) { return on_small_stack([&] { return import_error(file); }); };
+  CHECK(error(script_file(kAccumulates)).empty());
+  std::string branches;
+  for (int depth = 0; depth < 250; ++depth) branches += std::string(4 + depth, ' ') + "if bool(torch.sum(x)):\n";
+  for (const std::string& file : {
+           script_file("    return (self).forward(x, )\n"),
+           script_file("    if bool(torch.sum(x)):\n      x = (self).forward(x, )\n    return x\n"),
+           script_file("    while bool(torch.sum(x)):\n      x = (self).forward(x, )\n    return x\n"),
+           script_file("    return " + repeated("torch.neg(", 1000) + "x" + repeated(")", 1000) + "\n"),
+           script_file(branches + std::string(254, ' ') + "pass\n    return x\n"),
+           script_file(repeated("    x = torch.t(x)\n", 1001) + "    return x\n"),
+           script_file(repeated("    x = (x,)\n", 20'000) + "    return x\n"),
+           script_file("    return x\n", "N" + std::string(100'000, '\x85')),
+       }) {
+    CHECK(has(error(file), "nest"));
+  }
 }
 
 }  // namespace
