@@ -82,17 +82,20 @@ std::optional<std::vector<double>> Builder::known_reals(Value value) const {
   return read_elements<double>(info(value), load_real);
 }
 
+// No tensor can have a dimension past the limit, and arithmetic on one could overflow.
 void Builder::assume_dims(Value value, const Dims& dims) {
   std::optional<Dims>& known = graph_[value].dims;
   if (!known) known = Dims(dims.size(), kUnknownDim);
   for (size_t axis = 0; axis < dims.size() && known->size() == dims.size(); ++axis) {
-    if ((*known)[axis] < 0) (*known)[axis] = std::max(dims[axis], kUnknownDim);
+    if ((*known)[axis] < 0) (*known)[axis] = dims[axis] >= 0 && dims[axis] <= kMaxElements ? dims[axis] : kUnknownDim;
   }
 }
 
 Value Builder::input(const Encoding& encoding, std::optional<Dims> dims) {
   check_encoding(encoding);
-  return graph_.inputs.emplace_back(graph_.add({encoding, std::move(dims)}));
+  const Value value = graph_.inputs.emplace_back(graph_.add({encoding}));
+  if (dims) assume_dims(value, *dims);
+  return value;
 }
 
 Value Builder::constant(const Encoding& encoding, Dims dims, Constant data) {

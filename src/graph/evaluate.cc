@@ -76,7 +76,6 @@ bool infer_static_shapes(Graph& graph, const GraphNode& node) {
     if (node.inputs[place] == Value::kAbsent) continue;
     const ValueInfo& input = graph[node.inputs[place]];
     if (!input.has_static_shape() || (op.reads_for_shape(place) && !input.constant)) return false;
-    if (!Shape(*input.dims).is_valid()) return false;
   }
   const BoundNode bound(graph, node);
   check(at_node(infer_shapes(bound.node), bound.node));

@@ -11,9 +11,7 @@ Constant Constant::own(std::vector<std::string> strings) {
   return {std::as_bytes(std::span(owner->second)), owner};
 }
 
-bool ValueInfo::has_static_shape() const {
-  return dims && std::all_of(dims->begin(), dims->end(), [](int64_t dim) { return dim >= 0; });
-}
+bool ValueInfo::has_static_shape() const { return dims && Shape(*dims).is_valid(); }
 
 void ValueInfo::describe(Tensor& tensor) const {
   tensor.type = encoding.type;

@@ -50,6 +50,17 @@ TEST_CASE("a file that is no model gets an error, and the out-parameter is left 
   CHECK(model == untouched);
 }
 
+TEST_CASE("a file that is often given for a model is named for what it is") {
+  using namespace std::string_view_literals;
+  const auto open = [](std::string_view start) {
+    thimble_model* model = nullptr;
+    return thimble_model_open_memory(start.data(), start.size(), nullptr, &model);
+  };
+  check_fails(open("version https://git-lfs.github.com/spec/v1\n"), "Git LFS pointer", THIMBLE_INVALID_MODEL);
+  check_fails(open("\x89HDF\r\n\x1A\n"), "Keras file", THIMBLE_UNSUPPORTED);
+  check_fails(open("PK\3\4\x14\0 metadata.json{\"keras_version\""sv), "Keras file", THIMBLE_UNSUPPORTED);
+}
+
 TEST_CASE("ports are listed, and found by name or alias") {
   const File file = arithmetic_model();
   const Model model = Model::from_memory(file);
