@@ -37,7 +37,7 @@ fuzz() {
     say "Fuzzing $reader, with the log in build/fuzz/$reader.log"
     mkdir -p "$THIMBLE_CORPUS/$reader"
     build/fuzz/bin/thimble-fuzz --reader="$reader" -max_total_time="$1" -timeout=20 -malloc_limit_mb=512 \
-      -print_funcs=0 -entropic_scale_per_exec_time=1 -artifact_prefix="build/fuzz/$reader-" \
+      -print_funcs=0 -artifact_prefix="build/fuzz/$reader-" \
       "$THIMBLE_CORPUS/$reader" "tests/fuzz/seeds/$reader" 2>"build/fuzz/$reader.log" || failed=1
     grep -E '^(Done|SUMMARY)|Test unit written' "build/fuzz/$reader.log" || true
   done

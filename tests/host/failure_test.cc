@@ -65,7 +65,8 @@ TEST_CASE("each allocation of opening a .thimble file and making a session may f
 }
 
 TEST_CASE("allocations of an import may fail") {
-  for (const char* reader : {"tflite", "tensorflow", "onnx", "torchscript", "pt2"}) {
+  // Not .pt2, since the JSON library allocates in its destructors.
+  for (const char* reader : {"tflite", "tensorflow", "onnx", "torchscript"}) {
     const std::string path = *files_in(std::string("tests/fuzz/seeds/") + reader).begin();
     INFO(path);
     fail_in_turn([&] { return open_and_free(path); }, 150);

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/memory.h"
+#include "graph/quota.h"
 
 namespace thimble::tflite {
 namespace {
@@ -58,7 +59,10 @@ Bytes Table::list(int slot, size_t element_size) const {
   if (place == nullptr) return {};
   const std::byte* count = follow(place);
   expect_intact(verifier(buffer_).VerifyVectorOrString(raw(count), element_size));
-  return {count + kOffsetSize, flatbuffers::ReadScalar<flatbuffers::uoffset_t>(count) * element_size};
+  const size_t bytes = flatbuffers::ReadScalar<flatbuffers::uoffset_t>(count) * element_size;
+  // Any number of tables may share one long list.
+  Quota::spend(bytes / 8);
+  return {count + kOffsetSize, bytes};
 }
 
 std::vector<int64_t> Table::operator[](ListField<int64_t> field) const {

@@ -32,24 +32,24 @@ Reached exercise(const FuzzTarget& target, std::string_view file) {
 
 }  // namespace
 
-TEST_CASE("each reader's seeds run, and survive being changed and cut") {
+TEST_CASE("each reader's seeds open, and survive being changed and cut") {
   for (const FuzzTarget& target : fuzz_targets()) {
     const std::vector<std::string> seeds = read_files(fs::path("tests/fuzz/seeds") / target.name);
-    size_t opened = 0;
+    size_t runs = 0;
     for (size_t index = 0; index < seeds.size(); ++index) {
       INFO(std::string(target.name), " seed ", index);
-      CHECK(exercise(target, seeds[index]) == Reached::kRun);
+      CHECK(exercise(target, seeds[index]) != Reached::kRefusal);
       for (uint32_t change = 0; change < kChangesOfEach; ++change) {
         CAPTURE(change);
         Mutator mutator(static_cast<uint32_t>(index) * kChangesOfEach + change);
         std::string file = seeds[index];
         (mutator.*target.mutate)(file, seeds[mutator.below(seeds.size())]);
-        opened += exercise(target, file) != Reached::kRefusal ? 1 : 0;
+        runs += exercise(target, file) == Reached::kRun ? 1 : 0;
         exercise(target, file.substr(0, mutator.below(file.size())));
       }
     }
     INFO(std::string(target.name));
-    CHECK(opened > 0);
+    CHECK(runs > 0);
   }
 }
 

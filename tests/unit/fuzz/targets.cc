@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Far below the real limits, so that reaching one takes moments.
-constexpr uint64_t kQuotaDivisor = 256;
+constexpr uint64_t kQuotaDivisor = 64;
 constexpr uint64_t kMemoryLimit = 2 << 20;
 constexpr uint64_t kWorkLimit = 1 << 20;
 constexpr int64_t kMostInputElements = 1 << 13;

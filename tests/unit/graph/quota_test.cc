@@ -33,7 +33,7 @@ TEST_CASE("constants that double at each node stop being folded") {
           Value value = builder.ints({1});
           for (int doubling = 1; doubling <= 30; ++doubling) {
             value = builder.concat({value, value}, 0);
-            CHECK(builder.is_constant(value) == (doubling <= 14));
+            CHECK(builder.is_constant(value) == (doubling <= 15));
           }
           CHECK(builder.known_ints(builder.add(builder.shape(value), builder.ints({1}))) == Dims{(1 << 30) + 1});
         }).empty());

@@ -71,10 +71,11 @@ TEST_CASE("a reference kernel whose time outgrows its tensors can be stopped par
                                               {Op::kPool, encode_attrs(PoolAttrs{.height = 8, .width = 8})},
                                               {Op::kAttention, {}},
                                               {Op::kCholesky, {}}};
-  for (const auto& [op, attrs] : kernels) {
+  for (const auto& kernel : kernels) {
+    const Op op = kernel.first;
     const Data x = ones({1, 16, 16, 16});
-    const auto recipe = [&, op = op, attrs = attrs](Builder& builder, const Values& inputs) {
-      return Values{builder.emit(op, attrs, Values(traits(op).required_inputs, inputs[0]))};
+    const auto recipe = [&](Builder& builder, const Values& inputs) {
+      return Values{builder.emit(op, kernel.second, Values(traits(op).required_inputs, inputs[0]))};
     };
     Runner runner(make_module({x}, recipe), all_setups()[0]);
     runner.session().context().allowance.limit_work(10'000);

@@ -23,6 +23,18 @@ Value scatter_through(Scope& scope, const View& view, Value parent, Value elemen
 }  // namespace
 
 struct Tensor::State {
+  static std::shared_ptr<State> share(State state) { return {new State(std::move(state)), free_in_turn}; }
+
+  // A view holds other tensors, which hold others. Freeing each within the last could overflow the stack.
+  static void free_in_turn(State* state) {
+    thread_local State* waiting = nullptr;
+    thread_local bool is_freeing = false;
+    state->next_to_free = std::exchange(waiting, state);
+    if (std::exchange(is_freeing, true)) return;
+    while (waiting != nullptr) delete std::exchange(waiting, waiting->next_to_free);
+    is_freeing = false;
+  }
+
   std::shared_ptr<Storage> storage;
   uint32_t home = 0;
   std::optional<Tensor> parent = {};
@@ -32,17 +44,17 @@ struct Tensor::State {
   Symbol elements = {};
   Symbol source = {};
   bool wraps_number = false;
+  State* next_to_free = nullptr;
 };
 
 Tensor::Tensor(Scope& scope, Value contents)
-    : state_(std::make_shared<State>(
-          State{std::make_shared<Storage>(Storage{scope.symbol(contents), scope.id()}), scope.id()})) {}
+    : state_(State::share(State{std::make_shared<Storage>(Storage{scope.symbol(contents), scope.id()}), scope.id()})) {}
 
 Tensor Tensor::view(View view) const {
   if (state_->depth >= kDeepestView) throw Error(unsupported("views are nested more than {} deep", kDeepestView));
   // The view keeps this tensor as it is now, whatever it may become.
-  const Tensor parent(std::make_shared<State>(*state_));
-  return Tensor(std::make_shared<State>(State{storage(), state_->home, parent, std::move(view), state_->depth + 1}));
+  const Tensor parent(State::share(*state_));
+  return Tensor(State::share(State{storage(), state_->home, parent, std::move(view), state_->depth + 1}));
 }
 
 Value Tensor::read(Scope& scope) const {
