@@ -61,6 +61,7 @@ endif()
 # They need an OpenCL driver, so they are for ./dev test opencl.
 add_executable(thimble-opencl-tests EXCLUDE_FROM_ALL unit/main.cc opencl/backend_test.cc)
 target_link_libraries(thimble-opencl-tests PRIVATE thimble-test-support)
+
 if(LINUX AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(host)
 endif()
