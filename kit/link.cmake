@@ -19,7 +19,12 @@ function(link_elf)
     link_both(LINKER:--pack-dyn-relocs=android,--hash-style=gnu)
   endif()
   file(CONFIGURE OUTPUT exports.map CONTENT "{ global: thimble_*; Java_*; local: *; };\n")
-  target_link_options(thimble PRIVATE LINKER:-soname,libthimble.so,--version-script=exports.map)
+  # The JNI must call its own copy of the C ABI.
+  set(shared LINKER:-soname,libthimble.so,--version-script=exports.map,-Bsymbolic-functions)
+  target_link_options(thimble PRIVATE ${shared})
+  if(aar)
+    target_link_options(thimble-aar PRIVATE ${shared})
+  endif()
   set_target_properties(thimble-selftest PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib)
   target_link_libraries(thimble-selftest PRIVATE -Lout/lib -lthimble)
 

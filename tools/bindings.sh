@@ -65,7 +65,7 @@ suite_python() {
 
 suite_java() {
   need_java
-  test_binding java thimble-jni
+  test_binding java thimble-jni thimble-cross-models
 }
 
 # Not among SUITES: it adds one test, and a JDK of 300 MB.

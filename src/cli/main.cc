@@ -166,7 +166,7 @@ void add_tailor(CLI::App& app) {
   command.add_flag("--plugins", options->plugins, "Let the library load plug-in backends");
   command.add_flag("--embed", options->embed, "Put the models inside the library");
   command.add_flag("--check", options->check, "Run the self-test wherever that is possible");
-  command.add_flag("--jni", options->jni, "Let Java load the desktop libraries too");
+  command.add_flag("--jni", options->jni, "Put the JNI in each shared library, so that Java can load it");
   command.add_flag("--djl", options->djl, "Keep the DJL engine's array operations; implies --jni");
   command.add_flag("--app-container", options->app_container, "Mark Windows libraries for UWP");
   command.add_flag("--nuget", options->nuget, "Also write a NuGet package, for .NET");

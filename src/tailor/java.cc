@@ -68,10 +68,6 @@ Outcome compile_classes(const Tools& tools) {
 
 }  // namespace
 
-bool has_jni(const Options& options, const Target& target) {
-  return target.platform == Platform::kAndroid || ((options.jni || options.djl) && target.platform != Platform::kIos);
-}
-
 void keep_djl_operators(Selection& selection) {
   for (const Op op : kDjlOperators) {
     selection.rules.insert(traits(op).name);
@@ -82,30 +78,31 @@ void keep_djl_operators(Selection& selection) {
 
 std::optional<std::string> write_aar(const Options& options, const Tools& tools, const std::vector<Target>& targets,
                                      const fs::path& output) {
-  if (std::ranges::count(targets, Platform::kAndroid, &Target::platform) == 0) return std::nullopt;
-  const fs::path published = fs::path(options.output) / kAar;
-  const Outcome classes = compile_classes(tools);
-  if (!classes.succeeded) {
-    cli::note(cli::text("thimble: {} is not written{}. It needs JDK 11 or newer, such as Android Studio's, and {}",
-                        published.string(), fs::exists(published) ? ", and the one there is of an earlier run" : "",
-                        classes.output));
-    return std::nullopt;
-  }
-
   const fs::path folder = output / "aar.parts";
-  mirror_folder(tools.kit / "bindings/java/android", folder);
-  update_file(folder / "classes.jar", classes.output);
-  update_file(folder / "R.txt", "");
   std::vector<std::string> abis;
   for (const Target& target : targets) {
     if (target.platform != Platform::kAndroid) continue;
     abis.push_back(target.android_abi());
-    update_file(folder / "jni" / abis.back() / "libthimble.so",
-                cli::read_file((output / target.name / "lib/libthimble.so").string()));
+    fs::create_directories(folder / "jni");
+    fs::rename(output / target.name / "aar", folder / "jni" / abis.back());
   }
-  zip_folder(tools, folder, output / kAar);
+  if (abis.empty()) return std::nullopt;
+
+  const Outcome classes = compile_classes(tools);
+  if (classes.succeeded) {
+    fs::copy(tools.kit / "bindings/java/android/.", folder);
+    update_file(folder / "classes.jar", classes.output);
+    update_file(folder / "R.txt", "");
+    zip_folder(tools, folder, output / kAar);
+  }
   fs::remove_all(folder);
-  return cli::text("{}, for {}", published.string(), cli::joined(abis));
+
+  const fs::path published = fs::path(options.output) / kAar;
+  if (classes.succeeded) return cli::text("{}, for {}", published.string(), cli::joined(abis));
+  cli::note(cli::text("thimble: {} is not written{}. It needs JDK 11 or newer, such as Android Studio's, and {}",
+                      published.string(), fs::exists(published) ? ", and the one there is of an earlier run" : "",
+                      classes.output));
+  return std::nullopt;
 }
 
 }  // namespace thimble::tailor

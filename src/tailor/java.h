@@ -8,14 +8,11 @@
 
 namespace thimble::tailor {
 
-// Whether the target's shared library holds the JNI.
-bool has_jni(const Options& options, const Target& target);
-
 // Adds what the DJL engine runs its array operations with.
 void keep_djl_operators(Selection& selection);
 
-// Writes thimble.aar into `output` from the Android targets among these, which are built, and returns a line for the
-// report. With no such target or no JDK it writes and returns nothing.
+// Writes thimble.aar into `output`, taking the aar/ folders of the Android targets among these, and returns a line for
+// the report. With no such target or no JDK it writes and returns nothing.
 std::optional<std::string> write_aar(const Options& options, const Tools& tools, const std::vector<Target>& targets,
                                      const fs::path& output);
 

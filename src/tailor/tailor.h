@@ -24,7 +24,7 @@ struct Options {
   bool fp16 = false;           // keep the kernels of the session option fp16
   bool embed = false;          // put the models inside the library
   bool check = false;          // run the self-test wherever that is possible
-  bool jni = false;            // put the JNI in desktop libraries, as Android's always have it
+  bool jni = false;            // put the JNI in each shared library, as the AAR's always have it
   bool djl = false;            // likewise, and keep what the DJL engine's arrays need
   bool app_container = false;  // mark Windows libraries for UWP
   bool nuget = false;          // also write a package for .NET

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from tailoring import ANDROID, BUILD, ROOT, check_android_library, run, symbols, wine
+from tailoring import ANDROID, BUILD, ROOT, c_abi, check_android_library, run, symbols, wine
 
 CONSUMER = Path(__file__).parent / "java"
 DIGITS = ROOT / "examples/digits/digits.tflite"
@@ -146,10 +146,17 @@ def test_the_aars_libraries_export_its_native_methods_and_suit_android(android):
     }
     assert natives
     for abi in ANDROID:
-        library = android / f"unpacked/jni/{abi}/libthimble.so"
-        check_android_library(library, abi, android)
-        assert {name for name in symbols(library, "--dynamic") if name.startswith("Java_")} == natives
+        check_android_library(android / f"unpacked/jni/{abi}/libthimble.so", abi, c_abi(android) | natives)
     assert symbols(BUILD / "lib/libthimble_jni.so", "--dynamic", "--defined-only") == natives
+
+
+def test_mobilenet_keeps_to_its_size_with_the_jni_inside(tmp_path):
+    run(BUILD / "bin/thimble-cross-models", cwd=tmp_path)
+    tailor("mobilenet_float.thimble", "--jni", "--target", "android-arm64-v8a", "-o", "out", cwd=tmp_path)
+    with zipfile.ZipFile(tmp_path / "out/thimble.aar") as aar:
+        library = aar.read("jni/arm64-v8a/libthimble.so")
+    assert library == (tmp_path / "out/android-arm64-v8a/lib/libthimble.so").read_bytes()
+    assert len(library) <= 120_000
 
 
 def test_without_a_jdk_the_libraries_are_still_written(tmp_path):
@@ -159,7 +166,7 @@ def test_without_a_jdk_the_libraries_are_still_written(tmp_path):
     done = tailor(DIGITS, "--target", "android-x86", "-o", tmp_path / "out", env={"JAVA_HOME": tmp_path})
     assert "thimble.aar is not written" in done.stderr and "Unable to locate" in done.stderr
     assert (tmp_path / "out/android-x86/lib/libthimble.so").exists()
-    assert not (tmp_path / "out/thimble.aar").exists()
+    assert not list(tmp_path.glob("out/**/*aar*"))
 
 
 @pytest.mark.skipif("THIMBLE_WINDOWS_JDK" not in os.environ, reason="`./dev test java_windows` runs this")

@@ -84,10 +84,9 @@ def check_android_headers(file, abi):
     assert not re.search("TEXTREL|INIT_ARRAY|RWE", headers)
 
 
-def check_android_library(library, abi, out):
+def check_android_library(library, abi, exports):
     check_android_headers(library, abi)
-    exports = symbols(library, "--dynamic", "--defined-only")
-    assert {name for name in exports if not name.startswith("Java_dev_thimble_")} == c_abi(out)
+    assert symbols(library, "--dynamic", "--defined-only") == exports
     assert symbols(library, "--dynamic", "--undefined-only") <= {name for _, name in allowed_imports("android")}
 
 

@@ -47,7 +47,7 @@ def test_the_user_can_cap_the_instruction_set(tailored):
 def test_android(tailored, abi):
     out, done = tailored("android")
     assert done.stdout.count("only built: adb reaches no device") == len(ANDROID)
-    check_android_library(out / f"android-{abi}/lib/libthimble.so", abi, out)
+    check_android_library(out / f"android-{abi}/lib/libthimble.so", abi, c_abi(out))
     check_android_headers(out / f"android-{abi}/bin/thimble-selftest", abi)
 
 

@@ -35,7 +35,7 @@ class Difference(nn.Module):
 
 class Entries(nn.Module):
     def forward(self, given: dict[str, torch.Tensor]):
-        return given["a"] - given["b"]
+        return {"sum": given["a"] + given["b"], "difference": given["a"] - given["b"]}
 
 
 def save(name, module):
@@ -56,4 +56,4 @@ classifier[-1].weight.data *= 8
 save("classifier", torch.jit.trace(classifier.eval(), torch.zeros(1, 3, 16, 16)))
 save("stylist", torch.jit.script(Stylist().eval()))
 save("difference", torch.jit.script(Difference()))
-save("entries", torch.jit.trace(Entries(), ({"a": torch.zeros(1), "b": torch.zeros(1)},)))
+save("entries", torch.jit.trace(Entries(), ({"a": torch.zeros(1), "b": torch.zeros(1)},), strict=False))

@@ -74,8 +74,11 @@ public class DjlModelTest {
 
   @Test
   public void entriesOfADictGoByTheirKeys() throws Exception {
-    try (ZooModel<NDList, NDList> model = criteria(Pipelines.MODELS.resolve("entries.pt")).build().loadModel()) {
-      assertEquals(-3, predict(model, named("input1.b", 5), named("input1.a", 2)).getFloat(0), 0);
+    try (ZooModel<NDList, NDList> model =
+             criteria(Pipelines.MODELS.resolve("entries.pt")).optOption("outputs", "difference").build().loadModel()) {
+      NDArray output = predict(model, named("input1.b", 5), named("input1.a", 2));
+      assertEquals("difference", output.getName());
+      assertEquals(-3, output.getFloat(0), 0);
     }
   }
 

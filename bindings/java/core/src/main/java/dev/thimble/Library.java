@@ -34,7 +34,7 @@ final class Library {
       return;
     }
     String name = System.mapLibraryName("thimble_jni");
-    try (InputStream packed = Library.class.getResourceAsStream("native/" + platform + "/" + name)) {
+    try (InputStream packed = Library.class.getResourceAsStream("/dev/thimble/native/" + platform + "/" + name)) {
       if (packed == null) {
         System.loadLibrary("thimble");
       } else {

@@ -1,5 +1,6 @@
 package dev.thimble.djl;
 
+import dev.thimble.Model;
 import dev.thimble.ModelOptions;
 import dev.thimble.SessionOptions;
 import java.util.Collections;
@@ -14,9 +15,11 @@ final class LoadOptions {
 
   final SessionOptions session = new SessionOptions();
   private final Map<String, ?> given;
+  private final String[] outputs;
 
   LoadOptions(Map<String, ?> options) {
     given = options == null ? Collections.emptyMap() : new HashMap<>(options);
+    outputs = list("outputs");
     session.backends(list("backends"))
         .threads(Math.toIntExact(
             number("threads", Math.min(Runtime.getRuntime().availableProcessors(), MAX_DEFAULT_THREADS))))
@@ -29,7 +32,12 @@ final class LoadOptions {
   }
 
   ModelOptions model() {
-    return new ModelOptions().signature(text("signature")).inputs(list("inputs")).outputs(list("outputs"));
+    return new ModelOptions().signature(text("signature")).inputs(list("inputs")).outputs(outputs);
+  }
+
+  /** The name that an output was asked for by, such as its key in a dict, or else its own. */
+  String outputName(Model model, int index) {
+    return outputs.length != 0 ? outputs[index] : model.outputs().get(index).name();
   }
 
   private String text(String key) {

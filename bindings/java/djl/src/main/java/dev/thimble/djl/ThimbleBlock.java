@@ -74,7 +74,7 @@ final class ThimbleBlock extends AbstractSymbolBlock implements AutoCloseable {
       NDList arrays = new NDList(outputs.size());
       for (int index = 0; index < outputs.size(); ++index) {
         arrays.add(new ThimbleNDArray(owner, outputs.get(index)));
-        arrays.get(index).setName(model.outputs().get(index).name());
+        arrays.get(index).setName(options.outputName(model, index));
       }
       return arrays;
     } catch (ThimbleException failure) {
