@@ -64,21 +64,14 @@ std::string flags_to_repeat(const Options& options, const Target& target) {
 
 GeneratedFiles generate(const Options& options, const Target& target, const Selection& selection,
                         std::span<const CompiledModel> models) {
-<<<<<<< HEAD
   const char* plugins = options.plugins ? "#define THIMBLE_HOLDS_PLUGINS\n" : "";
-  GeneratedFiles files = {
-      {"tailored_selection.h", selection.header(flags_to_repeat(options, target)) + plugins},
-      {"settings.cmake", cli::text("set(app_container {})\nset(has_opencl {})\nset(jni {})\n", options.app_container,
-                                   selection.has_opencl, has_jni(options, target))}};
-=======
-  GeneratedFiles files = {{"tailored_selection.h", selection.header(flags_to_repeat(options, target))}};
+  GeneratedFiles files = {{"tailored_selection.h", selection.header(flags_to_repeat(options, target)) + plugins}};
   for (const auto& [name, is_set] : {std::pair("app_container", options.app_container),
                                      {"has_opencl", selection.has_opencl},
                                      {"jni", (options.jni || options.djl) && target.platform != Platform::kIos},
                                      {"aar", target.platform == Platform::kAndroid}}) {
     files["settings.cmake"] += cli::text("set({} {})\n", name, is_set);
   }
->>>>>>> df0d34e (Keep the JNI out of Android libraries that do not ask for it)
   std::string& list = files["embedded_models.def"];
   for (size_t index = 0; options.embed && index < models.size(); ++index) {
     const CompiledModel& model = models[index];
