@@ -7,6 +7,7 @@
 
 #include "ops/attention.h"
 #include "ops/conv.h"
+#include "ops/indexing.h"
 #include "ops/matmul.h"
 #include "ops/movement.h"
 #include "ops/normalize.h"
@@ -117,6 +118,8 @@ TEST_CASE("moving elements of every size") {
       outputs.push_back(builder.broadcast(builder.slice(in[0], 2, 3, 4), builder.ints({3, 2, 5, 21})));
       outputs.push_back(builder.gather(in[0], in[1], 1));
       outputs.push_back(builder.emit(Op::kGather, GatherAttrs{2, 1}, {in[0], in[1]}));
+      outputs.push_back(builder.emit(Op::kGatherNd, GatherNdAttrs{1}, in));
+      outputs.push_back(builder.emit(Op::kGatherElements, AxisAttrs{1}, {in[0], builder.unsqueeze(in[1], {0})}));
       outputs.push_back(builder.emit(Op::kPad, PadAttrs{}, {in[0], amounts, builder.scalar(9, same)}));
       for (const PadMode mode : {PadMode::kConstant, PadMode::kSymmetric, PadMode::kEdge, PadMode::kWrap}) {
         outputs.push_back(builder.emit(Op::kPad, PadAttrs{mode}, {in[0], amounts}));

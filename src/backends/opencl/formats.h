@@ -30,6 +30,11 @@ inline Axis axis_of(const Sweep& sweep) {
   return {sweep.input, sweep.output, sweep.taps, sweep.stride, sweep.dilation, sweep.pad_before, 1, sweep.output};
 }
 
+inline Shape scaled(Shape strides, int64_t factor) {
+  for (int axis = 0; axis < strides.rank(); ++axis) strides[axis] *= factor;
+  return strides;
+}
+
 // Through every element of `shape`, given each tensor's strides. Axes are merged where they can be.
 Walk walk_through(const Shape& shape, std::initializer_list<Shape> strides);
 // Likewise, with the innermost axis as the rows. Each element counts as `parts` adjacent ones.

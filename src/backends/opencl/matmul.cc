@@ -13,11 +13,6 @@ namespace {
 // Attention goes through its queries in runs with about this many scores, so that its memory is bounded.
 constexpr int64_t kMaxScores = 4 << 20;
 
-Shape scaled(Shape strides, int64_t factor) {
-  for (int axis = 0; axis < strides.rank(); ++axis) strides[axis] *= factor;
-  return strides;
-}
-
 Matrices dense_matrices(const Operand& operand, const Shape& batch_strides, int64_t rows, int64_t columns) {
   return {operand, scaled(batch_strides, rows * columns), 0, columns, 1};
 }

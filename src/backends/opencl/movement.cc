@@ -1,30 +1,13 @@
-// Plans the operators that only move elements.
+// Plans the operators that move blocks of elements.
 #include "backends/opencl/movement.h"
 
 #include "opencl_texts.h"
-#include "ops/gather.h"
 #include "ops/strided_copy.h"
 
 namespace thimble::opencl {
 namespace {
 
 constexpr Source kCopy = {"copy", {text::copy}};
-constexpr Source kGather = {"gather", {text::gather}};
-
-// What the kernels move an element of some size as.
-struct Unit {
-  const char* defines;
-  int lanes;
-  int parts;
-};
-
-Unit unit_of(const Recorder& recorder, size_t element_bytes) {
-  if (element_bytes == 1) return {"#define UNIT uchar\n", 16, 1};
-  if (element_bytes == 2) return {"#define UNIT ushort\n", 8, 1};
-  return {"#define UNIT uint\n", recorder.tiles().lanes, static_cast<int>(element_bytes / 4)};
-}
-
-size_t stored_size(const Operand& operand, DType type) { return operand.is_halves() ? 2 : element_size(type); }
 
 // Each view's data is an Operand.
 void launch_copy(Recorder& recorder, const StridedView& to, const StridedView& from, const Shape& shape,
@@ -106,6 +89,12 @@ class StandIn {
 
 }  // namespace
 
+Unit unit_of(const Recorder& recorder, size_t element_bytes) {
+  if (element_bytes == 1) return {"#define UNIT uchar\n", 16, 1};
+  if (element_bytes == 2) return {"#define UNIT ushort\n", 8, 1};
+  return {"#define UNIT uint\n", recorder.tiles().lanes, static_cast<int>(element_bytes / 4)};
+}
+
 Operand rearranged(Recorder& recorder, const Operand& x, const Shape& shape, const Shape& strides) {
   const size_t element_bytes = x.format.kind == kFloat ? 4 : (x.format.kind == kHalf ? 2 : 1);
   Operand from = x;
@@ -130,34 +119,6 @@ Status plan_copy(Recorder& recorder, const Fused& fused) {
     launch_copy(recorder, to, from, shape, element_bytes);
   };
   return mover_of(stand_in.node.op)(stand_in.node, copy);
-}
-
-bool accepts_gather(const Node& node) {
-  return node.op == Op::kGather && node.input(0).type != DType::kString && is_index(node.input(1));
-}
-
-Status plan_gather(Recorder& recorder, const Fused& fused) {
-  const Node& node = *fused.first;
-  const Shape& shape = node.input(0).shape;
-  const Shape& places = node.input(1).shape;
-  int axis = 0;
-  int batch_dims = 0;
-  THIMBLE_TRY(settle_gather(node, axis, batch_dims));
-  const bool stays = !recorder.planner().is_needed_later(node.output());
-  const Operand x = stays ? recorder.read(node.input(0)) : recorder.read_wide(node.input(0));
-  const Operand indices = recorder.read(node.input(1));
-  const Operand y = recorder.write(node.output(), x.is_halves());
-  const Unit unit = unit_of(recorder, stored_size(x, node.output().type));
-  const GatherArgs args = {.batches = static_cast<int>(shape.product(0, batch_dims)),
-                           .blocks = static_cast<int>(shape.product(batch_dims, axis)),
-                           .size = static_cast<int>(shape[axis]),
-                           .indices = static_cast<int>(places.product(batch_dims, places.rank())),
-                           .run = static_cast<int>(shape.product(axis + 1, shape.rank()) * unit.parts),
-                           .index_kind = indices.format.kind};
-  const int64_t rows = shape.product(0, axis) * args.indices;
-  recorder.launch({kGather, unit.lanes, {ceil_div(args.run, unit.lanes), rows, 1}, unit.defines},
-                  {y, x, indices, recorder.fault()}, args);
-  return {};
 }
 
 }  // namespace thimble::opencl

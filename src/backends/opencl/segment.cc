@@ -38,7 +38,7 @@ Status run_step(const Step& step, Context& /*context*/) {
 
   if (state.number + 1 == segment.steps) {
     THIMBLE_TRY(transfer(segment, false));
-    THIMBLE_REQUIRE(segment.fault.is_set == 0, "in a Gather up to here, index {} is out of range for size {}",
+    THIMBLE_REQUIRE(segment.fault.is_set == 0, "in a gather up to here, index {} is out of range for size {}",
                     segment.fault.index, segment.fault.size);
     return {};
   }

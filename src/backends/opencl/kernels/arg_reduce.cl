@@ -6,7 +6,8 @@ kernel void arg_reduce(Target y, Source x, ArgReduceArgs args) {
   float best = NAN;
   int index = 0;
   for (int row = 0; row < args.lines.rows; ++row) {
-    const float value = args.sign * load(x, args.lines.input, (block * args.lines.rows + row) * args.lines.columns + column).s0;
+    const float value =
+        args.sign * load(x, args.lines.input, (block * args.lines.rows + row) * args.lines.columns + column).s0;
     if (value > best || (best != best && value == value) || (args.last && value == best)) {
       best = value;
       index = row;

@@ -138,13 +138,14 @@ typedef struct {
   int count;
 } CountArgs;
 
-// x as [batches, blocks, size, run], and the output as [batches, blocks, indices, run].
+// Each place of the walk, which is through x and the indices, is a run of the output. It has `depth` adjacent indices,
+// each for an axis of x with this size and stride.
 typedef struct {
-  int batches;
-  int blocks;
-  int size;
-  int indices;
+  Walk walk;
   int run;
+  int depth;
+  int sizes[kWalkAxes];
+  int strides[kWalkAxes];
   int index_kind;
 } GatherArgs;
 

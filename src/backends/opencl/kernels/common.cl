@@ -5,6 +5,9 @@
 // The 8-bit rules forbid a fused multiply-add.
 #pragma OPENCL FP_CONTRACT OFF
 
+// A call that remained would force tiles and arguments out of the registers.
+#define INLINE static inline __attribute__((always_inline))
+
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 #define WIDE(name) JOIN(name, LANES)
@@ -25,22 +28,22 @@ typedef global uchar* Target;
 #define to_ints WIDE(convert_int)
 
 // Correctly rounded, which OpenCL does not promise of a plain division.
-static inline Floats divide(Floats a, Floats b) {
+INLINE Floats divide(Floats a, Floats b) {
   const Floats rough = a / b;
   const Floats rest = fma(-rough, b, a);
   return fabs(rest) < INFINITY && rest != 0 ? rough + rest / b : rough;
 }
 
 // NaN stays NaN.
-static inline Floats hold(Floats x, float low, float high) {
+INLINE Floats hold(Floats x, float low, float high) {
   return x < low ? (Floats)(low) : (x > high ? (Floats)(high) : x);
 }
 
-static inline Ints load_steps(Source data, Format format, int at) {
+INLINE Ints load_steps(Source data, Format format, int at) {
   return to_ints(WIDE(vload)(0, data + at) ^ (Bytes)((uchar)format.flip)) - format.zero;
 }
 
-static inline Floats load(Source data, Format format, int at) {
+INLINE Floats load(Source data, Format format, int at) {
   if (format.kind == kFloat) return WIDE(vload)(0, (global const float*)data + at);
 #if HALVES
   if (format.kind == kHalf) return WIDE(vload_half)(0, (global const half*)data + at);
@@ -50,7 +53,7 @@ static inline Floats load(Source data, Format format, int at) {
 }
 
 // With a stride of 0, every lane is the one element.
-static inline Floats load_strided(Source data, Format format, int at, int stride) {
+INLINE Floats load_strided(Source data, Format format, int at, int stride) {
   const Floats values = load(data, format, at);
   return stride == 0 ? (Floats)(values.s0) : values;
 }
@@ -68,7 +71,7 @@ static inline Floats load_strided(Source data, Format format, int at, int stride
 #define NEXT_8 s12345670
 #define NEXT_16 s123456789abcdef0
 
-static inline void store(Target data, Format format, int at, Floats values, int count) {
+INLINE void store(Target data, Format format, int at, Floats values, int count) {
   if (format.scale != 1) values = divide(values, (Floats)(format.scale));
   values = hold(values, format.low, format.high);
   if (format.kind == kFloat) {
@@ -86,9 +89,9 @@ static inline void store(Target data, Format format, int at, Floats values, int 
   }
 }
 
-static inline int4 four(const int* values) { return (int4)(values[0], values[1], values[2], values[3]); }
+INLINE int4 four(const int* values) { return (int4)(values[0], values[1], values[2], values[3]); }
 
-static inline int4 locate(const Walk* walk, int place) {
+INLINE int4 locate(const Walk* walk, int place) {
   int4 at = four(walk->starts);
 #pragma unroll
   for (int axis = 0; axis < kWalkAxes; ++axis) {

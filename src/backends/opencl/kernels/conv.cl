@@ -8,7 +8,7 @@ typedef struct {
   int column;
 } Pixel;
 
-static inline Pixel next_pixel(Pixel pixel, const ConvArgs* args) {
+INLINE Pixel next_pixel(Pixel pixel, const ConvArgs* args) {
   if (++pixel.column < args->x.per_phase) return pixel;
   pixel.column = 0;
   if (++pixel.row < args->y.per_phase) return pixel;
@@ -18,7 +18,7 @@ static inline Pixel next_pixel(Pixel pixel, const ConvArgs* args) {
 }
 
 // How far a tap's input is from its pixel's, unless the tap serves another phase.
-static inline bool find_tap(const Axis* axis, int phase, int tap, int* distance) {
+INLINE bool find_tap(const Axis* axis, int phase, int tap, int* distance) {
   *distance = phase + tap * axis->dilation - axis->padding;
   if (axis->phases == 1) return true;
   const bool lands = *distance % axis->phases == 0;
@@ -27,18 +27,20 @@ static inline bool find_tap(const Axis* axis, int phase, int tap, int* distance)
 }
 
 // The weights of depths [k, k + count), for this work item's outputs, of which `last` is the last that exists.
-static inline void read_weights(const ConvArgs* args, Source w, int last, int k, int count, Sums* weights) {
+INLINE void read_weights(const ConvArgs* args, Source w, int last, int k, int count, Sums* weights) {
   if (ORDER == kByDepth) {
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      if (i < count) weights[i] = read_lanes(WEIGHTS, w + (k + i) * args->depth_stride * SIZE_OF(WEIGHTS), args->weight_flip);
+      if (i < count)
+        weights[i] = read_lanes(WEIGHTS, w + (k + i) * args->depth_stride * SIZE_OF(WEIGHTS), args->weight_flip);
     }
   } else if (ORDER == kByWords) {
     const Ints words = WIDE(vload)(0, (global const int*)(w + k * 16)) ^ (int)0x80808080;
 #pragma unroll
     for (int i = 0; i < 4; ++i) weights[i] = to_sums((words >> (8 * i)) & 255);
   } else {
-#define OUTPUT_ROW(lane) read_four(WEIGHTS, w + (min(lane, last) * args->block_stride + k) * SIZE_OF(WEIGHTS), args->weight_flip)
+#define OUTPUT_ROW(lane) \
+  read_four(WEIGHTS, w + (min(lane, last) * args->block_stride + k) * SIZE_OF(WEIGHTS), args->weight_flip)
     const Sum4 rows[LANES] = {EACH_LANE(OUTPUT_ROW)};
 #define FIRST(lane) rows[lane].s0
 #define SECOND(lane) rows[lane].s1
@@ -52,7 +54,7 @@ static inline void read_weights(const ConvArgs* args, Source w, int last, int k,
 }
 
 // Adds the products of input channels [k, k + count) of one tap.
-static inline void accumulate(const ConvArgs* args, const Source* pixels, Source w, int last, Sums zeros, int k, int count,
+INLINE void accumulate(const ConvArgs* args, const Source* pixels, Source w, int last, Sums zeros, int k, int count,
                        Sums* sums) {
   Sums weights[4] = {(Sums)(0), (Sums)(0), (Sums)(0), (Sums)(0)};
   read_weights(args, w, last, k, count, weights);
@@ -101,7 +103,8 @@ kernel void conv(FINISH_BUFFERS, Source x, Source w, Source padding, ConvArgs ar
 
   x += start.s0 * SIZE_OF(INPUT);
   const int in_panel = output % 16 * (ORDER == kByWords ? 4 : 1);
-  w += (start.s1 + (ORDER == kByOutput ? output * args.block_stride : output / 16 * args.block_stride + in_panel)) * SIZE_OF(WEIGHTS);
+  w += (start.s1 + (ORDER == kByOutput ? output * args.block_stride : output / 16 * args.block_stride + in_panel)) *
+       SIZE_OF(WEIGHTS);
   const int last = args.outputs - 1 - output;
   const Sums zeros = weight_zeros(&args.finish, scales, channel);
   for (int tap_y = 0; tap_y < args.y.taps; ++tap_y) {
@@ -113,7 +116,8 @@ kernel void conv(FINISH_BUFFERS, Source x, Source w, Source padding, ConvArgs ar
       Source pixels[PIXELS];
 #pragma unroll
       for (int p = 0; p < PIXELS; ++p) {
-        const bool is_inside = (uint)(tops[p] + down) < (uint)args.y.input && (uint)(lefts[p] + across) < (uint)args.x.input;
+        const bool is_inside =
+            (uint)(tops[p] + down) < (uint)args.y.input && (uint)(lefts[p] + across) < (uint)args.x.input;
         const int at = (corners[p] + down * args.x.input + across) * args.input_stride;
         pixels[p] = is_inside ? x + at * SIZE_OF(INPUT) : padding;
       }

@@ -1,6 +1,6 @@
 // Depthwise convolution. A work item makes LANES channels of PIXELS adjacent pixels of a row, which share each weight.
 
-static inline SUM read_weight(Source w, int at, int flip) {
+INLINE SUM read_weight(Source w, int at, int flip) {
 #if HALVES
   if (WEIGHTS == kHalf) return vload_half(at, (global const half*)w);
 #endif
@@ -29,7 +29,7 @@ kernel void depthwise(FINISH_BUFFERS, Source x, Source w, ConvArgs args) {
     const Source pixels = x + ((image * args.y.input + row) * args.x.input * args.outputs + channel) * SIZE_OF(INPUT);
     for (int tap_x = 0; tap_x < args.x.taps; ++tap_x) {
 #define WEIGHT(lane) read_weight(w, (channel + min(lane, last)) * taps + tap_y * args.x.taps + tap_x, args.weight_flip)
-      const Sums weights = (Sums)(EACH_LANE(WEIGHT)) - zeros;
+      const Sums weights = (Sums)(EACH_LANE(WEIGHT))-zeros;
 #pragma unroll
       for (int p = 0; p < PIXELS; ++p) {
         const int at = left + tap_x * args.x.dilation + p * args.x.stride;

@@ -1,13 +1,13 @@
 // Elementwise operators on plain integers and bool, and casts between those and floats. A work item makes one element.
 
-static inline long load_exact(Source data, Format format, int at) {
+INLINE long load_exact(Source data, Format format, int at) {
   if (format.kind == kLong) return ((global const long*)data)[at];
   if (format.kind == kInt) return ((global const int*)data)[at];
   if (format.kind == kFloat) return convert_long_sat(((global const float*)data)[at]);
   return format.kind == kBool ? data[at] != 0 : (data[at] ^ format.flip) - format.zero;
 }
 
-static inline long apply(int number, long a, long b, long c) {
+INLINE long apply(int number, long a, long b, long c) {
   switch (number) {
     FORMULAS
     default:

@@ -10,38 +10,35 @@ typedef struct {
 } Line;
 
 // The line is past the end if `lanes` is not positive. That holds for all of a team or none.
-static inline Line find_line(const Lines* lines) {
-  Line line;
-  line.is_across = lines->width == 1;
-  line.block = get_global_id(1);
-  line.column = (int)(get_global_id(0) / TEAM) * (line.is_across ? LANES : lines->width);
-  line.start = line.block * lines->rows * lines->columns + line.column;
-  line.lanes = line.block < lines->blocks ? lines->columns - line.column : 0;
-  return line;
+INLINE void find_line(const Lines* lines, Line* line) {
+  line->is_across = lines->width == 1;
+  line->block = get_global_id(1);
+  line->column = (int)(get_global_id(0) / TEAM) * (line->is_across ? LANES : lines->width);
+  line->start = line->block * lines->rows * lines->columns + line->column;
+  line->lanes = line->block < lines->blocks ? lines->columns - line->column : 0;
 }
 
 // Loops over this work item's vectors of the line. Each is at `at`, `offset` columns into the line, with `count` lanes.
-#define EACH_VECTOR(lines, line)                                                                              \
-  for (int member = get_global_id(0) % TEAM, is_tall = lines.rows > 1, row = is_tall ? member : 0;            \
-       row < lines.rows; row += TEAM)                                                                         \
-    for (int offset = is_tall ? 0 : member * LANES, at, count;                                                \
-         at = line.start + row * lines.columns + offset, count = line.is_across ? line.lanes : lines.width - offset, \
-             offset < lines.width;                                                                            \
+#define EACH_VECTOR(lines, line)                                                                                     \
+  for (int member = get_global_id(0) % TEAM, is_tall = lines.rows > 1, row = is_tall ? member : 0; row < lines.rows; \
+       row += TEAM)                                                                                                  \
+    for (int offset = is_tall ? 0 : member * LANES, at, count; at = line.start + row * lines.columns + offset,       \
+             count = line.is_across ? line.lanes : lines.width - offset, offset < lines.width;                       \
          offset += is_tall ? LANES : TEAM * LANES)
 
-static inline Floats first_lanes(Floats values, int count, float otherwise) {
+INLINE Floats first_lanes(Floats values, int count, float otherwise) {
   return LANE_NUMBERS < count ? values : (Floats)(otherwise);
 }
 
 // NaN spreads.
-static inline Floats combine(int combination, Floats a, Floats b) {
+INLINE Floats combine(int combination, Floats a, Floats b) {
   if (combination == kSum) return a + b;
   if (combination == kProduct) return a * b;
   return (combination == kLeast ? b < a : b > a) || b != b ? b : a;
 }
 
 // Gives each lane of each member the combination for its whole line. `shared` has room for TEAM.
-static inline Floats combine_line(int combination, Floats values, Line line, local Floats* shared) {
+INLINE Floats combine_line(int combination, Floats values, Line line, local Floats* shared) {
   if (!line.is_across) {
 #pragma unroll
     for (int step = 1; step < LANES; step *= 2) {
@@ -63,7 +60,7 @@ static inline Floats combine_line(int combination, Floats values, Line line, loc
 }
 
 // A sum that carries its rounding error along, since a line may be long.
-static inline void add_carefully(Floats* sum, Floats* lost, Floats values) {
+INLINE void add_carefully(Floats* sum, Floats* lost, Floats values) {
   const Floats term = values - *lost;
   const Floats next = *sum + term;
   *lost = fabs(next) < INFINITY ? (next - *sum) - term : (Floats)(0);

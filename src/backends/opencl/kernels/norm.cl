@@ -1,7 +1,8 @@
 // Layer, RMS, group and instance norms. The variance is of the distances from the mean, so that it keeps its digits.
 kernel void norm(Target y, Source x, global const float* scale, global const float* bias, NormalizeArgs args) {
   local Floats shared[TEAM];
-  const Line line = find_line(&args.lines);
+  Line line;
+  find_line(&args.lines, &line);
   if (TEAM == 1 && line.lanes <= 0) return;
   const float size = (float)args.lines.rows * args.lines.width;
 

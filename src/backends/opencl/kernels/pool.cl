@@ -1,7 +1,7 @@
 // Pooling. A work item makes LANES channels of one pixel.
 
 // Of a window's taps, which start at `corner`, those in [.x, .y) fall in [start, end).
-static inline int2 taps_within(const Axis* axis, int corner, int start, int end) {
+INLINE int2 taps_within(const Axis* axis, int corner, int start, int end) {
   const int2 distances = max((int2)(start, end) - corner, 0);
   return min((distances + axis->dilation - 1) / axis->dilation, axis->taps);
 }
@@ -36,7 +36,8 @@ kernel void pool(Target y, Source x, PoolArgs args) {
     const int2 counted_rows = taps_within(&args.y, top, args.y_start, args.y_end);
     const int2 counted_columns = taps_within(&args.x, left, args.x_start, args.x_end);
     const float count = (float)max(counted_rows.y - counted_rows.x, 1) * max(counted_columns.y - counted_columns.x, 1);
-    result = is_exact ? to_floats(steps) * divide((Floats)(args.input_scale), (Floats)(args.output_scale * count)) : result / count;
+    result = is_exact ? to_floats(steps) * divide((Floats)(args.input_scale), (Floats)(args.output_scale * count))
+                      : result / count;
   }
   store(y, args.output, pixel * args.channels + channel, result, args.channels - channel);
 }

@@ -21,15 +21,15 @@ typedef JOIN(SUM, 4) Sum4;
 #endif
 
 // Bytes come with their sign flipped, and with their zero point still in.
-static inline Sum4 read_four(int kind, Source at, int flip) {
+INLINE Sum4 read_four(int kind, Source at, int flip) {
   return kind == kByte ? to_sum4(vload4(0, at) ^ (uchar4)((uchar)flip)) : to_sum4(READ_REAL(4, kind, at));
 }
 
-static inline Sums read_lanes(int kind, Source at, int flip) {
+INLINE Sums read_lanes(int kind, Source at, int flip) {
   return kind == kByte ? to_sums(WIDE(vload)(0, at) ^ (Bytes)((uchar)flip)) : to_sums(READ_REAL(LANES, kind, at));
 }
 
-static inline Sums multiply_add(Sums a, Sums b, Sums sum) {
+INLINE Sums multiply_add(Sums a, Sums b, Sums sum) {
 #pragma OPENCL FP_CONTRACT ON
 #if IS_QUANTIZED
   return mad24(a, b, sum);
@@ -41,12 +41,13 @@ static inline Sums multiply_add(Sums a, Sums b, Sums sum) {
 // `scales` has the channels' multipliers and then their weights' zero points. `operand` is the formula's second.
 #define FINISH_BUFFERS Target y, global const float *scales, Source bias, Source residual, global const float *operand
 
-static inline Sums weight_zeros(const Finish* finish, global const float* scales, int channel) {
-  return WEIGHTS == kByte ? to_sums(WIDE(vload)(0, scales + finish->zeros_start + channel * finish->scale_step)) : (Sums)(0);
+INLINE Sums weight_zeros(const Finish* finish, global const float* scales, int channel) {
+  return WEIGHTS == kByte ? to_sums(WIDE(vload)(0, scales + finish->zeros_start + channel * finish->scale_step))
+                          : (Sums)(0);
 }
 
 // Stores the first `count` channels of one pixel.
-static inline void finish_pixel(const Finish* finish, FINISH_BUFFERS, Sums sums, int channel, int at, int count) {
+INLINE void finish_pixel(const Finish* finish, FINISH_BUFFERS, Sums sums, int channel, int at, int count) {
   const Floats multipliers = WEIGHTS == kByte ? WIDE(vload)(0, scales + channel * finish->scale_step) : (Floats)(1);
   const Sums biases = finish->has_bias ? WIDE(vload)(0, (global const SUM*)bias + channel) : (Sums)(0);
   Format output = finish->output;
@@ -73,7 +74,7 @@ static inline void finish_pixel(const Finish* finish, FINISH_BUFFERS, Sums sums,
 }
 
 // Lets a loop that is not unrolled take a tile's sums one by one from sums[0], so that they stay in registers.
-static inline void shift_down(Sums* sums) {
+INLINE void shift_down(Sums* sums) {
 #pragma unroll
   for (int p = 0; p + 1 < PIXELS; ++p) sums[p] = sums[p + 1];
 }

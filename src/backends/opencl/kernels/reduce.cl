@@ -1,9 +1,11 @@
 // The sum, mean, product, minimum or maximum of each line.
 kernel void reduce(Target y, Source x, ReduceArgs args) {
   local Floats shared[TEAM];
-  const Line line = find_line(&args.lines);
+  Line line;
+  find_line(&args.lines, &line);
   if (TEAM == 1 && line.lanes <= 0) return;
-  const float identity = args.combination <= kProduct ? args.combination : (args.combination == kLeast ? INFINITY : -INFINITY);
+  const float identity =
+      args.combination <= kProduct ? args.combination : (args.combination == kLeast ? INFINITY : -INFINITY);
   Floats result = (Floats)(identity);
   Floats lost = (Floats)(0);
   WIDE(long) steps = (WIDE(long))(0);

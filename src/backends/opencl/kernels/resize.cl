@@ -1,6 +1,6 @@
 // Nearest and bilinear resizing. A work item makes LANES channels of one pixel.
 
-static inline Floats blend(Floats first, Floats second, float weight) { return first + (second - first) * weight; }
+INLINE Floats blend(Floats first, Floats second, float weight) { return first + (second - first) * weight; }
 
 // `samples` has one for each row of the output, and then one for each column.
 kernel void resize(Target y, Source x, global const Sample* samples, ResizeArgs args) {

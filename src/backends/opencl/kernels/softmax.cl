@@ -1,7 +1,7 @@
 // Softmax and its logarithm, with attention's masks.
 
 // Bytes are left in steps, so that a power depends only on the distance between two stored values.
-static inline Floats read_logits(const SoftmaxArgs* args, Source x, Source mask, int at, int offset, int keys) {
+INLINE Floats read_logits(const SoftmaxArgs* args, Source x, Source mask, int at, int offset, int keys) {
   Floats logits = load(x, args->lines.input, at) * (args->lines.input.kind == kByte ? 1 : args->beta);
   if (args->has_mask) {
     const int stride = args->mask_rows.strides[0];
@@ -13,7 +13,8 @@ static inline Floats read_logits(const SoftmaxArgs* args, Source x, Source mask,
 
 kernel void softmax(Target y, Source x, Source mask, SoftmaxArgs args) {
   local Floats shared[TEAM];
-  const Line line = find_line(&args.lines);
+  Line line;
+  find_line(&args.lines, &line);
   if (TEAM == 1 && line.lanes <= 0) return;
   if (args.has_mask) mask += locate(&args.mask_rows.walk, line.block).s0 * (args.mask.kind == kFloat ? 4 : 1);
   const int seen = args.is_causal ? args.first_query + line.block % args.queries + 1 : INT_MAX;
