@@ -42,16 +42,21 @@ test_opencl_models() {
   "${check[@]}" --args '--backend opencl,cpu' || failed=1
   say "Those that must run wholly on opencl"
   "${check[@]}" --args '--backend opencl' 'tflite/mobilenet_v2_*' 'tflite/deeplabv3_*' || failed=1
+  say "Tuned"
+  THIMBLE_CACHE_DIR=$THIMBLE_CACHE_DIR/tuned "${check[@]}" --args '--backend opencl --tuning 1' 'tflite/selfie_*' ||
+    failed=1
   return $failed
 }
 
 # Arguments: the folder of programs, and a file for Oclgrind's findings, which do not change the exit status.
 test_under_oclgrind() {
   say "Kernels under Oclgrind"
+  # It interprets each work item, so the largest models are left out.
+  local cases='dense*,grouped*,depthwise*,transpos*,fully*,products*,attention,norms,masks*,pooling,red*,resiz*,*ary*,soft*'
   # A driver that is loaded by its name would bypass the oclgrind command's preloading.
   local -x THIMBLE_OPENCL_LIBRARY=/usr/lib/oclgrind/liboclgrind-rt.so OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1
   {
-    "$1/thimble-conformance" --backend opencl --models 2 &&
+    "$1/thimble-conformance" --backend opencl --models 2 --cases "$cases" &&
       "$1/thimble-opencl-tests" --test-case='*moving*,*index*,halves*'
   } 2>"$2" && [[ ! -s $2 ]] && return
   cat "$2"

@@ -6,7 +6,7 @@ namespace {
 constinit std::atomic<os::Monitor*> process_monitor = nullptr;
 constinit Device* process_device = nullptr;
 
-// A tile of 32 sums leaves a phone GPU's 64 registers room for weights and addresses.
+// With 32 sums, the float convolution's inner loop just fits the 64 registers that a phone GPU may give a work item.
 constexpr Tiles kGpuTiles = {.suit_cpu = false, .lanes = 4, .conv_lanes = 8, .conv_pixels = 4, .team = 64};
 
 Status create_monitor() {

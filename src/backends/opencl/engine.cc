@@ -100,7 +100,13 @@ Status Engine::grow(Slot& slot, Allowance& allowance) {
   return {};
 }
 
-Status Engine::choose_groups(Launch* launches) {
+Status Engine::choose_groups(Launch* launches, const Value* values) {
+  // Tensors may hold anything while launches are timed, but tables are trusted.
+  for (const Value* value = values; value != nullptr && tuner_.is_timing(); value = value->next) {
+    if (value->own_data == nullptr) continue;
+    THIMBLE_TRY(outcome(value->transfer(device_->cl, queue_, true), "upload a table"));
+    THIMBLE_TRY(outcome(device_->cl.Finish(queue_), "upload a table"));
+  }
   for (Launch* launch = launches; launch != nullptr; launch = launch->next) {
     THIMBLE_TRY(tuner_.choose_group(*launch, queue_, counters_));
   }

@@ -31,7 +31,8 @@ class Engine {
   // Gives a buffer to each value of a list that lacks one. Values that are never in use at once share, and so do all
   // lists, since nothing stays on the device from one to the next.
   Status place(Value* values, Allowance& allowance);
-  Status choose_groups(Launch* launches);
+  // Call once the values have their places.
+  Status choose_groups(Launch* launches, const Value* values);
 
  private:
   struct Slot {

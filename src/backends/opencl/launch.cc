@@ -2,6 +2,14 @@
 
 namespace thimble::opencl {
 
+cl_int Value::transfer(const Driver& cl, cl_command_queue queue, bool uploads) const {
+  void* data = tensor != nullptr ? tensor->data : own_data;
+  const auto size = static_cast<size_t>(bytes);
+  if (size == 0) return CL_SUCCESS;
+  return uploads ? cl.EnqueueWriteBuffer(queue, *buffer, CL_FALSE, 0, size, data, 0, nullptr, nullptr)
+                 : cl.EnqueueReadBuffer(queue, *buffer, CL_FALSE, 0, size, data, 0, nullptr, nullptr);
+}
+
 Status Launch::enqueue(const Driver& cl, cl_command_queue queue) const {
   cl_uint index = 0;
   for (const Value* value : buffers) {

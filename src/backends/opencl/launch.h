@@ -17,7 +17,8 @@ struct Kernel {
 
 // A tensor or table on the device.
 struct Value {
-  void* host_data() const { return tensor != nullptr ? tensor->data : own_data; }
+  // Only starts it, so the queue must be finished before the host's memory is touched.
+  cl_int transfer(const Driver& cl, cl_command_queue queue, bool uploads) const;
 
   uint64_t key = 0;  // the tensor's address
   Value* chained = nullptr;

@@ -43,12 +43,12 @@ struct Convolution {
     const int pixels = 2 * count > tiles.conv_pixels ? tiles.conv_pixels : 1;
     Text defines;
     define(pixels, defines);
-    const int64_t layers = int64_t{args.slices.places} * args.y.phases * args.x.phases;
+    // Unpacking bytes takes registers of its own.
+    const int lanes = x.format.kind == kByte || args.outputs <= tiles.lanes ? tiles.lanes : tiles.conv_lanes;
+    const int64_t layers =
+        int64_t{args.slices.places} * std::min(args.y.phases, args.y.output) * std::min(args.x.phases, args.x.output);
     recorder.launch(
-        {kConv,
-         tiles.conv_lanes,
-         {ceil_div(args.outputs, tiles.conv_lanes), ceil_div<int64_t>(count, pixels), layers},
-         defines.c_str()},
+        {kConv, lanes, {ceil_div(args.outputs, lanes), ceil_div<int64_t>(count, pixels), layers}, defines.c_str()},
         {epilogue.y, epilogue.scales, epilogue.bias, epilogue.residual, epilogue.operand, x, weights, padding},
         finished_args());
   }

@@ -144,7 +144,7 @@ Status Recorder::record_step(SegmentStep& step, FunctionRef<Status()> record) {
 
 Status Recorder::finish() {
   THIMBLE_TRY(engine_.place(segment_.values, planner_.session().context().allowance));
-  return engine_.choose_groups(segment_.launches);
+  return engine_.choose_groups(segment_.launches, segment_.values);
 }
 
 }  // namespace thimble::opencl

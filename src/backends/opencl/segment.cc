@@ -11,12 +11,7 @@ Status transfer(const Segment& segment, bool uploads) {
   cl_command_queue queue = segment.engine->queue();
   cl_int code = CL_SUCCESS;
   for (const Value* value = segment.values; value != nullptr && code == CL_SUCCESS; value = value->next) {
-    const auto bytes = static_cast<size_t>(value->bytes);
-    if (bytes == 0 || !(uploads ? value->is_uploaded : value->is_downloaded)) continue;
-    code =
-        uploads
-            ? cl.EnqueueWriteBuffer(queue, *value->buffer, CL_FALSE, 0, bytes, value->host_data(), 0, nullptr, nullptr)
-            : cl.EnqueueReadBuffer(queue, *value->buffer, CL_FALSE, 0, bytes, value->host_data(), 0, nullptr, nullptr);
+    if (uploads ? value->is_uploaded : value->is_downloaded) code = value->transfer(cl, queue, uploads);
   }
   const cl_int finished = cl.Finish(queue);
   return outcome(code != CL_SUCCESS ? code : finished, uploads ? "upload inputs" : "finish and download results");

@@ -9,6 +9,7 @@ class Tuner {
  public:
   // With an effort of 0 it only reads the cache.
   Status open(const Device& device, DiskCache& cache, int effort);
+  bool is_timing() const { return effort_ != 0; }
 
   // The launch's buffers must exist, and what they hold may be lost.
   Status choose_group(Launch& launch, cl_command_queue queue, Counters& counters);

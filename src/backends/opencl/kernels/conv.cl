@@ -80,9 +80,10 @@ kernel void conv(FINISH_BUFFERS, Source x, Source w, Source padding, ConvArgs ar
   const int count = min(args.images * args.y.per_phase * args.x.per_phase - number, PIXELS);
   if (output >= args.outputs || count <= 0) return;
   const int layer = get_global_id(2);
-  const int phase_x = layer % args.x.phases;
-  const int phase_y = layer / args.x.phases % args.y.phases;
-  const int4 start = locate(&args.slices, layer / args.x.phases / args.y.phases);
+  const int2 phases = min((int2)(args.x.phases, args.y.phases), (int2)(args.x.output, args.y.output));
+  const int phase_x = layer % phases.x;
+  const int phase_y = layer / phases.x % phases.y;
+  const int4 start = locate(&args.slices, layer / phases.x / phases.y);
   const int channel = start.s3 + output;
   const int line = number / args.x.per_phase;
   const Pixel first = {line / args.y.per_phase, line % args.y.per_phase, number % args.x.per_phase};
