@@ -49,5 +49,5 @@ def test_it_runs_wholly_on_opencl(name, tmp_path):
     done = Run(tmp_path / "model.pt2", {name: tensor.numpy() for name, tensor in inputs.items()})
     np.testing.assert_allclose(done.output, wanted, rtol=0, atol=1e-4 * np.abs(wanted).max())
     assert done.count("packed") == 0
-    # Buffers are used again: the tensors of each network add up to several times this.
+    # Buffers are used again: MobileNet's tensors add up to twice this.
     assert done.count("tensors") < 1 << 20

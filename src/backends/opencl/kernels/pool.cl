@@ -1,9 +1,10 @@
 // Pooling. A work item makes LANES channels of one pixel.
 
 // Of a window's taps, which start at `corner`, those in [.x, .y) fall in [start, end).
+// Oclgrind gets min and max wrong unless both operands are vectors.
 INLINE int2 taps_within(const Axis* axis, int corner, int start, int end) {
-  const int2 distances = max((int2)(start, end) - corner, 0);
-  return min((distances + axis->dilation - 1) / axis->dilation, axis->taps);
+  const int2 distances = max((int2)(start, end) - corner, (int2)(0));
+  return min((distances + axis->dilation - 1) / axis->dilation, (int2)(axis->taps));
 }
 
 kernel void pool(Target y, Source x, PoolArgs args) {
