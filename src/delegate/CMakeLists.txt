@@ -18,7 +18,9 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(thimble-delegate SHARED ${sources})
-add_library(Thimble::delegate ALIAS thimble-delegate)
+if(NOT TARGET Thimble::delegate)
+  add_library(Thimble::delegate ALIAS thimble-delegate)
+endif()
 set_target_properties(thimble-delegate PROPERTIES OUTPUT_NAME thimble_delegate EXPORT_NAME delegate CXX_STANDARD 20
                       CXX_VISIBILITY_PRESET hidden LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_libraries(thimble-delegate PRIVATE thimble-internal Thimble::thimble-static)

@@ -64,6 +64,7 @@ def test_the_whole_build(request, tmp_path, target):
     if not request.config.getoption("--whole"):
         pytest.skip("it takes minutes, so it needs --whole")
     folder = cross_build(target, "all")
+    assert (folder.parent / "lib/libthimble_delegate.so").exists() == (target in LINUX)
     emulator, suffix = (qemu(LINUX[target]), "") if target in LINUX else (wine(), ".exe")
     assert_passed(run(*emulator, folder / f"thimble-tests{suffix}", cwd=ROOT))
     digits = shutil.copytree(ROOT / "examples/digits", tmp_path / "模型 é").name

@@ -60,6 +60,11 @@ def test_backends(capfd, backends, first):
     assert last_session(log_of(capfd, INFO | ({"backends": backends} if backends else {})))[0] == first
 
 
+def test_a_plugin_is_found_in_the_backends_path(capfd):
+    settings = {"backends": "ReferencePlugin", "dynamic-backends-path": delegate.BUILD / "lib/plugins"}
+    assert last_session(log_of(capfd, INFO | settings))[0] == "ReferencePlugin"
+
+
 def test_a_gpu_list_works_with_or_without_one(capfd, tmp_path):
     settings = {
         "backends": "GpuAcc,CpuAcc",
