@@ -143,7 +143,7 @@ void print_start(const ModelChoice& model, const BenchmarkFlags& flags, int64_t 
     const size_t size = Source(model).bytes().size();
     print("The input model file size (MB): " + significant(static_cast<double>(size) / 1e6, 6));
   }
-  print(text("Initialized session in {}ms.", significant(static_cast<double>(nanoseconds / 1000) / 1e3, 6)));
+  print(text("Initialized session in {}ms.", fixed(static_cast<double>(nanoseconds) / 1e6, 3)));
 }
 
 }  // namespace
