@@ -48,6 +48,7 @@ inline constexpr DWORD MOVEFILE_REPLACE_EXISTING = 1;
 inline constexpr DWORD CREATE_NEW = 1;
 inline constexpr DWORD OPEN_EXISTING = 3;
 inline constexpr DWORD PAGE_READONLY = 2;
+inline constexpr DWORD SEM_FAILCRITICALERRORS = 1;
 
 extern "C" {
 
@@ -78,6 +79,7 @@ int WINAPI MultiByteToWideChar(unsigned, DWORD, const char*, int, wchar_t*, int)
 BOOL WINAPI QueryPerformanceCounter(LARGE_INTEGER*);
 BOOL WINAPI QueryPerformanceFrequency(LARGE_INTEGER*);
 void WINAPI ReleaseSRWLockExclusive(SRWLOCK*);
+BOOL WINAPI SetThreadErrorMode(DWORD, DWORD*);
 BOOL WINAPI SleepConditionVariableSRW(CONDITION_VARIABLE*, SRWLOCK*, DWORD, DWORD);
 BOOL WINAPI SwitchToThread();
 BOOL WINAPI UnmapViewOfFile(const void*);

@@ -18,9 +18,14 @@ Status open_library(const char* path, Library*& library) {
   // What a library needs may lie beside it.
   const bool has_folder = std::count(wide.begin(), wide.end(), L'\\') != 0;
   const DWORD places = LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | (has_folder ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0);
+  // Otherwise a file that is no library stops the program at a message box.
+  DWORD mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
   HMODULE module = LoadLibraryExW(wide.begin(), nullptr, places);
+  const DWORD error = GetLastError();
+  SetThreadErrorMode(mode, nullptr);
   if (module == nullptr) {
-    return Status::make(THIMBLE_IO_ERROR, "cannot load the library: Windows error {}", {GetLastError()});
+    return Status::make(THIMBLE_IO_ERROR, "cannot load the library: Windows error {}", {error});
   }
   library = reinterpret_cast<Library*>(module);
   return {};

@@ -33,7 +33,9 @@ def test_an_app_registers_its_operators(thimble, tmp_path):
     tailored = thimble.tailor(EXAMPLES / "custom_operator/repeat.onnx", "--custom-ops", library, "--check", "-o", out)
     assert "repeat: not run" in tailored.stderr
     compilers = {"CC": "clang-19", "CXX": "clang++-19"}
-    run("cmake", "-GNinja", "-S", EXAMPLES / "custom_operator", "-B", build, f"-DThimble_DIR={out}/cmake", env=compilers)
+    run(
+        "cmake", "-GNinja", "-S", EXAMPLES / "custom_operator", "-B", build, f"-DThimble_DIR={out}/cmake", env=compilers
+    )
     run("cmake", "--build", build)
     for program in ("repeat-c", "repeat-cpp"):
         assert run(build / program, out / "models/repeat.thimble").stdout == "1 1 1 2 2 2 \n"
@@ -44,7 +46,18 @@ def test_plugins_are_there_only_if_asked_for(thimble, tmp_path, flags, answer):
     loadable(thimble, "plugin/sample_backend.c", tmp_path / "Example_Sample_backend.so")
     thimble.tailor(EXAMPLES / "digits/digits.tflite", *flags, "-o", tmp_path)
     library, client = tmp_path / "host/lib/libthimble.so", tmp_path / "client"
-    run("clang-19", "-I", tmp_path / "include", library, f"-Wl,-rpath,{library.parent}", "-xc", "-", "-o", client, input=CLIENT)
+    run(
+        "clang-19",
+        "-I",
+        tmp_path / "include",
+        library,
+        f"-Wl,-rpath,{library.parent}",
+        "-xc",
+        "-",
+        "-o",
+        client,
+        input=CLIENT,
+    )
     assert run(client, tmp_path / "models/digits.thimble", tmp_path).stdout.endswith(answer)
     names = symbols(library.with_suffix(".a"), "--demangle")
     assert ("dlopen" in names) == bool(flags)

@@ -50,7 +50,10 @@ def test_attributes_and_absent_inputs(mode):
 
 
 def test_on_constants_and_in_a_branch(mode):
-    branches = {f"{side}_branch": graph([node("local.Affine", "a", side, shift=shift)], [], side) for side, shift in (("then", 1.0), ("else", 2.0))}
+    branches = {
+        f"{side}_branch": graph([node("local.Affine", "a", side, shift=shift)], [], side)
+        for side, shift in (("then", 1.0), ("else", 2.0))
+    }
     nodes = [node("local.Affine", "w", "a", scale=3.0), node("If", "c", "y", **branches)]
     assert run(nodes, {"c": np.array(False)}, "y", mode, {"w": np.float32([1, 2])})[0].tolist() == [5, 8]
 

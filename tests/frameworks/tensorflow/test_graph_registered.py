@@ -52,7 +52,10 @@ def save_with_unique_as(op, folder):
     for function in model.meta_graphs[0].graph_def.library.function:
         for node in function.node_def:
             node.op = op if node.op == "Unique" else node.op
-            node.input[:] = [name.replace(":y:", ":values:").replace(":idx:", ":places:") if name.startswith("Unique:") else name for name in node.input]
+            node.input[:] = [
+                name.replace(":y:", ":values:").replace(":idx:", ":places:") if name.startswith("Unique:") else name
+                for name in node.input
+            ]
     (folder / "saved_model.pb").write_bytes(model.SerializeToString())
 
 

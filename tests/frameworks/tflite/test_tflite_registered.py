@@ -26,7 +26,12 @@ def test_it_sees_the_quantization_that_the_file_declares(mode):
 def test_options_as_a_map_or_as_bytes(mode):
     net = Net()
     x = net.random(FLOAT, 4)
-    net.op("Describe", [x, None, x], {"i": -3, "on": True, "f": 0.5, "s": "é", "ints": [1, 2], "reals": [1, 1.5], "texts": ["a"]}, BYTES)
+    net.op(
+        "Describe",
+        [x, None, x],
+        {"i": -3, "on": True, "f": 0.5, "s": "é", "ints": [1, 2], "reals": [1, 1.5], "texts": ["a"]},
+        BYTES,
+    )
     net.op("Describe", [x], b"\xff" * 5, BYTES)
     as_map, as_bytes = map(custom.described, custom.run(net.file(), net.feeds, mode))
     del as_map["custom_options"]

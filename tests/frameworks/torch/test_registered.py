@@ -22,7 +22,9 @@ def fake_positives(x):
 
 
 define("affine(Tensor x, float scale, float shift=0.0) -> Tensor", lambda x, scale, shift=0.0: x * scale + shift)
-define("positives(Tensor x) -> (Tensor, Tensor)", lambda x: (x[x > 0], (x.flatten() > 0).nonzero()[:, 0]), fake_positives)
+define(
+    "positives(Tensor x) -> (Tensor, Tensor)", lambda x: (x[x > 0], (x.flatten() > 0).nonzero()[:, 0]), fake_positives
+)
 define(
     "describe(Tensor x, Tensor? absent, Tensor[] more, int i, bool on, str s, int[] ints, *, float[] reals) -> Tensor",
     lambda x, *_, **__: x.new_zeros(1000, dtype=torch.uint8),
