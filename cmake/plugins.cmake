@@ -1,4 +1,4 @@
-# The folders that plug-ins are looked for in, and how this project builds its own.
+# The folders that plug-ins are looked for in.
 set(THIMBLE_BACKEND_PATHS "" CACHE STRING "Absolute folders of plug-ins, with colons between (on Windows, semicolons)")
 
 # Sets `definition` to what src/backends/plugin/built_in_folders.cc is compiled with.
@@ -21,14 +21,3 @@ endfunction()
 thimble_define_folders("${THIMBLE_BACKEND_PATHS}")
 set_source_files_properties(src/backends/plugin/built_in_folders.cc PROPERTIES COMPILE_DEFINITIONS "${definition}"
                             SKIP_PRECOMPILE_HEADERS ON)
-
-if(THIMBLE_BUILD_TESTS)
-  # lib/plugins/Thimble_Reference_backend.so. It has its own copy of the reference kernels, and exports none of them.
-  add_library(thimble-reference-plugin MODULE src/backends/reference/plugin/entry.cc)
-  set_target_properties(thimble-reference-plugin PROPERTIES OUTPUT_NAME Thimble_Reference_backend PREFIX ""
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plugins)
-  target_link_libraries(thimble-reference-plugin PRIVATE thimble-internal thimble-static)
-  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    target_link_options(thimble-reference-plugin PRIVATE LINKER:--gc-sections,--exclude-libs=ALL)
-  endif()
-endif()

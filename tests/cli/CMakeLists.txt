@@ -3,6 +3,10 @@ add_executable(thimble-make-files make_files.cc)
 target_link_libraries(thimble-make-files PRIVATE thimble-commands thimble-protozero)
 
 file(GLOB cases CONFIGURE_DEPENDS cases/*.cmake)
+if(CMAKE_CROSSCOMPILING)
+  # Under wine, this machine's absolute paths are not absolute.
+  list(FILTER cases EXCLUDE REGEX "/backends[.]cmake$")
+endif()
 foreach(case IN LISTS cases)
   cmake_path(GET case STEM name)
   add_test(NAME cli/${name}

@@ -8,7 +8,7 @@ CLIENT = r"""
 #include <stdio.h>
 #include <thimble/thimble.h>
 int main(int argc, char** argv) {
-  const thimble_session_options options = {.struct_size = sizeof(options), .backends = "Sample,cpu", .backend_path = argv[2]};
+  const thimble_session_options options = {sizeof(options), .backends = "Sample,cpu", .backend_path = argv[2]};
   thimble_model* model;
   thimble_session* session;
   static float picture[32 * 32];

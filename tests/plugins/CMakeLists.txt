@@ -2,6 +2,13 @@
 set(fixtures ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
 set(built_in ${CMAKE_CURRENT_BINARY_DIR}/built-in)
 
+# lib/plugins/Thimble_Reference_backend.so. It has its own copy of the reference kernels, and exports none of them.
+add_library(thimble-reference-plugin MODULE reference/plugin.cc)
+set_target_properties(thimble-reference-plugin PROPERTIES OUTPUT_NAME Thimble_Reference_backend PREFIX ""
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plugins)
+target_link_libraries(thimble-reference-plugin PRIVATE thimble-internal thimble-static)
+target_link_options(thimble-reference-plugin PRIVATE LINKER:--gc-sections,--exclude-libs=ALL)
+
 # It has built-in folders of its own, so it is a program apart.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(thimble-plugin-tests ${sources} ${PROJECT_SOURCE_DIR}/src/backends/plugin/built_in_folders.cc)
