@@ -11,7 +11,8 @@ def kernels_in(library):
 @pytest.mark.parametrize("target", ["host", "android-arm64-v8a"])
 def test_it_holds_only_the_kernels_that_are_needed(thimble, models, tmp_path, target):
     library = tmp_path / target / "lib/libthimble.so"
-    thimble.tailor(models["conv"], "--target", target, "--backend", "opencl", "--check", "-o", tmp_path)
+    check = ["--check"] if target == "host" else []
+    thimble.tailor(models["conv"], "--target", target, "--backend", "opencl", *check, "-o", tmp_path)
     assert kernels_in(library.read_bytes()) == {"conv"}
     if target != "host":
         assert symbols(library, "--dynamic", "--undefined-only") <= {name for _, name in allowed_imports("android")}

@@ -141,9 +141,8 @@ Status Device::describe_all(Text& lines) {
   DeviceList list;
   THIMBLE_TRY(list.find(cl));
   for (cl_uint index = 0; index < list.count; ++index) {
-    lines.format("{}: ", {index});
     Facts{cl, list.ids[index]}.describe(lines);
-    lines.append("\n");
+    lines.format(", number {}\n", {index});
   }
   return {};
 }
