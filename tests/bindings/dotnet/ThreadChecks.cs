@@ -17,7 +17,8 @@ static class ThreadChecks
                 Interlocked.Increment(ref collections);
             }
         });
-        for (int run = 0; run < 10_000 || Volatile.Read(ref collections) < 100; ++run)
+        bool isRight = true;
+        for (int run = 0; isRight && (run < 10_000 || Volatile.Read(ref collections) < 100); ++run)
         {
             // With garbage below them, the arrays would move if they could.
             GC.KeepAlive(new byte[1000]);
@@ -28,10 +29,11 @@ static class ThreadChecks
             else session.UnbindOutput(0);
             session.Run();
             if (run % 2 != 0) y = session.CopyOutput<float>(0);
-            Require(Array.TrueForAll(y, element => element == value + 1), "one is added");
+            isRight = Array.TrueForAll(y, element => element == value + 1);
         }
         stop.Cancel();
         collector.Wait();
+        Require(isRight, "one is added");
     }
 
     public static void DisposeMayComeAtAnyMoment()
