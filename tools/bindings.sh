@@ -65,6 +65,7 @@ suite_python() {
 
 suite_java() {
   need_java
+  need_pocl
   test_binding java thimble-jni thimble-cross-models
 }
 

@@ -26,7 +26,7 @@ def tailor(*arguments, **options):
 
 def checked(done):
     """-Xcheck:jni only prints some of what it finds."""
-    assert not re.search("in native method|JNI local refs", done.stdout + done.stderr), done.stdout
+    assert not re.search("in native method|JNI local refs|VM warning", done.stdout + done.stderr), done
     return done.stdout
 
 
@@ -61,7 +61,7 @@ def android(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory, android, models, example):
+def project(tmp_path_factory, android, models, plugins, example):
     shutil.rmtree(REPOSITORY / "dev/thimble", ignore_errors=True)
     run(ROOT / "bindings/java/publish", BUILD, android / "thimble.aar", *MAVEN_FLAGS)
     project = shutil.copytree(CONSUMER, tmp_path_factory.mktemp("java") / "project")
@@ -75,7 +75,7 @@ def project(tmp_path_factory, android, models, example):
     shutil.copy(CONSUMER / "src/test/resources/classifier.pt", project)
     (project / "synset.txt").write_text("a\nb\nc\nd\ne\n")
     shutil.copy(android / "models/digits.thimble", project / "models")
-    maven_test(project)
+    maven_test(project, f"-Dplugins={plugins()}")
     return project
 
 
@@ -170,9 +170,9 @@ def test_without_a_jdk_the_libraries_are_still_written(tmp_path):
 
 
 @pytest.mark.skipif("THIMBLE_WINDOWS_JDK" not in os.environ, reason="`./dev test java_windows` runs this")
-def test_windows_opens_a_path_that_its_code_page_cannot_spell(project, tmp_path):
+def test_windows_opens_a_model_and_a_library_by_paths_that_its_code_page_cannot_spell(project, tmp_path):
     tailor(DIGITS, "--jni", "--embed", "--target", "windows-x64", "-o", tmp_path)
     paths = ";".join(map(str, ["target/classes", "target/test-classes", published("thimble", "jar")]))
-    flags = ["-Xcheck:jni", f"-Dthimble.library={tmp_path}/windows-x64/lib/thimble.dll", "-cp", paths]
     program = Path(os.environ["THIMBLE_WINDOWS_JDK"]) / "bin/java.exe"
-    assert checked(run(*wine(), program, *flags, "consumer.App", cwd=project, timeout=300)) == "1\n"
+    arguments = ["-Xcheck:jni", "-cp", paths, "consumer.App", tmp_path / "windows-x64/lib/thimble.dll"]
+    assert checked(run(*wine(), program, *arguments, cwd=project, timeout=300)) == "1\n"

@@ -38,11 +38,13 @@ int64_t answer(Env* env, thimble_status* status, Object results, std::initialize
 }
 
 void log_to_java(void* vm, thimble_log_level level, const char* message) {
+  // The other levels speak at each new plan, where Java would be slow and in the kernels' floating-point mode.
+  if (level != THIMBLE_LOG_WARNING) return;
   Env* env = static_cast<Vm*>(vm)->env();
   if (env == nullptr) return;
   if (Object owner = env->find_class("dev/thimble/Native")) {
-    const Env::Value arguments[] = {{.integer = level}, {.wide = to_long(message)}};
-    if (void* method = env->find_static_method(owner, "log", "(IJ)V")) env->call_static(owner, method, arguments);
+    const int64_t text = to_long(message);
+    if (void* method = env->find_static_method(owner, "warn", "(J)V")) env->call_static(owner, method, &text);
     env->delete_local(owner);
   }
   // A log handler's failure is not the call's.

@@ -32,19 +32,13 @@ class Vm;
 
 class Env : Interface {
  public:
-  union Value {
-    int32_t integer;
-    int64_t wide;
-    Object object;
-  };
-
   Object find_class(const char* name) { return call<Object>(6, name); }
   void clear_exception() { call<void>(17); }
   void delete_local(Object object) { call<void>(23, object); }
   void* find_static_method(Object owner, const char* name, const char* type) {
     return call<void*>(113, owner, name, type);
   }
-  void call_static(Object owner, void* method, const Value* arguments) { call<void>(143, owner, method, arguments); }
+  void call_static(Object owner, void* method, const int64_t* arguments) { call<void>(143, owner, method, arguments); }
   void read_longs(Object array, int32_t count, int64_t* to) { call<void>(204, array, int32_t{0}, count, to); }
   void write_longs(Object array, int32_t first, int32_t count, const int64_t* from) {
     call<void>(212, array, first, count, from);

@@ -10,6 +10,7 @@
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <thimble.version>0.1.0</thimble.version>
+    <sources>src/main/java</sources>
   </properties>
 
   <dependencies>
@@ -46,6 +47,7 @@
   </dependencies>
 
   <build>
+    <sourceDirectory>${sources}</sourceDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -65,6 +67,8 @@
             <DJL_OFFLINE>true</DJL_OFFLINE>
             <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <!-- PoCL would replace the JVM's signal handlers. -->
+            <LD_PRELOAD>${java.home}/lib/libjsig.so</LD_PRELOAD>
           </environmentVariables>
           <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
           <systemPropertyVariables>
@@ -76,9 +80,15 @@
   </build>
 
   <profiles>
-    <!-- DJL's own PyTorch engine, for RecordPyTorch. -->
+    <!-- DJL's own PyTorch engine, for running RecordPyTorch in the checkout. -->
     <profile>
       <id>pytorch</id>
+      <properties>
+        <sources>../../../examples/android/src/main/java</sources>
+      </properties>
+      <build>
+        <directory>../../../build/java-recording</directory>
+      </build>
       <dependencies>
         <dependency>
           <groupId>ai.djl.pytorch</groupId>

@@ -21,6 +21,7 @@ import dev.thimble.TensorInfo;
 import dev.thimble.Thimble;
 import dev.thimble.ThimbleException;
 import dev.thimble.ThimbleException.Code;
+import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
@@ -61,16 +62,26 @@ public class ModelTest {
 
   /** JNI's own strings would spell the last character as two surrogates. */
   @Test
-  public void findsAModelAndItsWeightsInAFolderThatIsNotAscii() throws IOException {
+  public void findsAModelItsWeightsAndAPlugInInFoldersThatAreNotAscii() throws IOException {
     Path awkward = folder.newFolder("模型 é 🧵").toPath();
     for (String name : new String[] {"external.onnx", "external.weights"})
       Files.copy(Paths.get("models", name), awkward.resolve(name));
-    SessionOptions options = new SessionOptions().cacheDir(awkward.toString()).backendPath(awkward.toString());
+    SessionOptions options = new SessionOptions().backends("Sample", "cpu").backendPath(System.getProperty("plugins"));
     try (Model model = Model.open(awkward.resolve("external.onnx")); Session session = model.newSession(options)) {
       assertArrayEquals(new float[] {11, 22}, session.run(vector(1, 2)).get("y").toFloatArray(), 0);
     }
     assertEquals(Code.IO_ERROR,
         assertFails(ThimbleException.class, "模型 é 🧵/none", () -> Model.open(awkward.resolve("none"))).code());
+  }
+
+  @Test
+  public void aGpuKeepsItsProgramsInAFolderThatIsNotAscii() {
+    File cache = new File(folder.getRoot(), "模型 é 🧵");
+    try (Model model = Model.open(path("add_one"));
+        Session session = model.newSession(new SessionOptions().backends("opencl").cacheDir(cache.getPath()))) {
+      assertAddsOne(session);
+    }
+    assertTrue(cache.list().length > 0);
   }
 
   @Test

@@ -1,10 +1,12 @@
 package dev.thimble;
 
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 
 /** Finds the native library: the one that the user names, else the jar's, else the app's or the system's. */
@@ -30,7 +32,7 @@ final class Library {
   private static void loadFor(String platform) throws IOException {
     String chosen = System.getProperty(PROPERTY);
     if (chosen != null) {
-      System.load(new File(chosen).getAbsolutePath());
+      loadFile(new File(chosen).getAbsoluteFile());
       return;
     }
     String name = System.mapLibraryName("thimble_jni");
@@ -40,6 +42,17 @@ final class Library {
       } else {
         loadCopy(packed, name);
       }
+    }
+  }
+
+  private static void loadFile(File file) throws IOException {
+    // On Windows, a JVM hands the path to the loader in the legacy code page.
+    if (File.separatorChar == '/' || StandardCharsets.US_ASCII.newEncoder().canEncode(file.getPath())) {
+      System.load(file.getPath());
+      return;
+    }
+    try (InputStream bytes = new FileInputStream(file)) {
+      loadCopy(bytes, "thimble.dll");
     }
   }
 

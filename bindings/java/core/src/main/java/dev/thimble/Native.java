@@ -1,7 +1,6 @@
 package dev.thimble;
 
 import java.nio.ByteBuffer;
-import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /**
@@ -17,8 +16,6 @@ final class Native {
   /** Room for any method's fields and dimensions. */
   static final int MAX_RESULTS = 16;
 
-  private static final Level[] LOG_LEVELS = {Level.FINER, Level.FINE, Level.WARNING};
-
   private Native() {}
 
   static void check(long status) {
@@ -31,8 +28,8 @@ final class Native {
   }
 
   /** The library calls this. */
-  static void log(int level, long message) {
-    Logger.getLogger("dev.thimble").log(LOG_LEVELS[level], Utf8.decode(viewText(message)));
+  static void warn(long message) {
+    Logger.getLogger("dev.thimble").warning(Utf8.decode(viewText(message)));
   }
 
   static native ByteBuffer version();
