@@ -43,8 +43,8 @@ Quota::Quota(uint64_t source_bytes, uint64_t divisor)
 
 Quota::~Quota() { current = outer_; }
 
-void Quota::add_source(uint64_t bytes) {
-  if (current != nullptr) current->source_bytes_ += bytes;
+void Quota::add_source(const std::string& path, uint64_t bytes) {
+  if (current != nullptr && current->sources_.insert(path).second) current->source_bytes_ += bytes;
 }
 
 void Quota::spend(uint64_t steps) {

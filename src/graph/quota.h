@@ -4,6 +4,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "base/function_ref.h"
 #include "graph/graph.h"
@@ -35,8 +36,8 @@ class Quota {
   }
   uint64_t source_bytes() const { return source_bytes_; }
 
-  // For another file of the model.
-  static void add_source(uint64_t bytes);
+  // For another file of the model, which counts once however often it is read.
+  static void add_source(const std::string& path, uint64_t bytes);
   // These three throw Fatal.
   static void spend(uint64_t steps);
   // Call it in every recursion.
@@ -53,6 +54,7 @@ class Quota {
   Quota* outer_;
   uint64_t divisor_;
   uint64_t source_bytes_;
+  std::set<std::string> sources_;
   uint64_t steps_ = 0;
   uint64_t folding_work_ = 0;
   std::shared_ptr<uint64_t> held_bytes_ = std::make_shared<uint64_t>();

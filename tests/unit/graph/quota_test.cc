@@ -74,6 +74,12 @@ TEST_CASE("constants that overlap in the source cannot multiply it") {
         }).starts_with("unpacked, the model is past the limit"));
 }
 
+TEST_CASE("a file beside the model widens the quota once") {
+  Quota quota(10);
+  for (const char* path : {"words.txt", "weights", "words.txt"}) Quota::add_source(path, 100);
+  CHECK(quota.source_bytes() == 210);
+}
+
 TEST_CASE("a graph cannot grow without end") {
   CHECK(error_within_quota([](Builder& builder) {
           for (Value value = builder.input(DType::kFloat32, Dims{});;) value = builder.add(value, value);
