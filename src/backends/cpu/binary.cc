@@ -84,7 +84,7 @@ Status plan_binary(Planner& planner, const Node& node, const char* kernel, const
 }
 
 // The Unary that makes one operand of the other, for this node alone, as in a quantized swish.
-const Node* own_gate(const Planner& planner, const Node& node, int side) {
+[[maybe_unused]] const Node* own_gate(const Planner& planner, const Node& node, int side) {
   const Node* gate = planner.producer(node.input(side));
   const bool is_own = gate != nullptr && gate->op == Op::kUnary && gate->inputs[0] == node.inputs[1 - side] &&
                       planner.sole_reader(gate->output()) == &node;
@@ -92,7 +92,7 @@ const Node* own_gate(const Planner& planner, const Node& node, int side) {
 }
 
 // The two nodes are a function of one byte, so one table gives exactly their result.
-Status plan_gated(Planner& planner, const Node& node, const Node& gate, const BinaryRule& rule) {
+[[maybe_unused]] Status plan_gated(Planner& planner, const Node& node, const Node& gate, const BinaryRule& rule) {
   uint8_t* table = nullptr;
   THIMBLE_TRY(make_table(planner, gate, table));
   std::byte bytes[kByteValues];

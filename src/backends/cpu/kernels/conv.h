@@ -184,11 +184,12 @@ THIMBLE_INLINE int multiply_some(const Block& block, const std::byte* weights, s
     if (vectors == 1) return multiply.template operator()<1>();
     return vectors == 2 || vectors == 4 ? multiply.template operator()<2>() : multiply.template operator()<3>();
   } else {
-    // A lone pixel needs more sums than a panel has, to keep the multipliers busy.
-    constexpr int kLoneVectors = 8;
-    if (block.pixels == 1 && left >= kLoneVectors * kLanes) {
-      multiply_tiles<Arithmetic, 1, kLoneVectors>(block, take(kLoneVectors), 0, 1);
-      return kLoneVectors * kLanes;
+    // A lone pixel needs more sums than a panel has, to keep the multipliers busy. Arm's integer ones do not wait.
+    if constexpr (constexpr int kLoneVectors = 8; !HWY_ARCH_ARM || Arithmetic::kElementSize == 4) {
+      if (block.pixels == 1 && left >= kLoneVectors * kLanes) {
+        multiply_tiles<Arithmetic, 1, kLoneVectors>(block, take(kLoneVectors), 0, 1);
+        return kLoneVectors * kLanes;
+      }
     }
     return left <= kPanelWidth / 2 ? multiply.template operator()<kPanelVectors / 2>()
                                    : multiply.template operator()<kPanelVectors>();
