@@ -106,6 +106,8 @@ typedef struct thimble_tensor_info {
   const int64_t* dims; /* as the file declares them, -1 where it leaves one open */
   float scale;         /* real = scale * (stored - zero_point); 0 unless quantized with one scale */
   int32_t zero_point;
+  const char* const* aliases; /* its other names, such as a signature's for it, or its key in a dict */
+  size_t alias_count;
 } thimble_tensor_info;
 
 /* Models */

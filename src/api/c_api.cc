@@ -55,7 +55,9 @@ Status describe(const Model& model, std::span<const thimble::Port> ports, size_t
                                      port.has_rank ? port.dims.rank() : -1,
                                      port.dims.begin(),
                                      has_scale ? tensor.quantization.scale() : 0,
-                                     has_scale ? tensor.quantization.zero_point() : 0};
+                                     has_scale ? tensor.quantization.zero_point() : 0,
+                                     port.names.data() + 1,
+                                     port.names.size() - 1};
   thimble::copy_bytes(&info, &whole, std::min(info.struct_size, sizeof(whole)));
   return {};
 }

@@ -14,10 +14,8 @@ inline constexpr size_t kAlignment = 64;
 // Aligned to kAlignment; null when memory runs out.
 void* allocate(size_t bytes);
 void release(void* block);
-// A hint that all of these bytes will soon be written, or read. Taking their pages at once costs less than a fault
-// each.
+// A hint that all of these bytes will soon be written. Taking their pages at once costs less than a fault for each.
 void will_write(void* data, size_t bytes);
-void will_read(const void* data, size_t bytes);
 
 // Maps a regular file read-only. The path is UTF-8, and errors do not repeat it. An empty file gives an empty span.
 Status map_file(const char* path, std::span<const std::byte>& bytes);

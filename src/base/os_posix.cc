@@ -37,19 +37,6 @@ Status map_descriptor(int descriptor, std::span<const std::byte>& bytes) {
   return {};
 }
 
-// MADV_POPULATE_READ and MADV_POPULATE_WRITE. Kernels before 5.14 refuse them, which does no harm.
-enum class Populate : uint8_t { kRead = 22, kWrite = 23 };
-
-void populate([[maybe_unused]] const void* data, [[maybe_unused]] size_t bytes, [[maybe_unused]] Populate how) {
-#if defined(__linux__)
-  const auto page = static_cast<size_t>(getpagesize());
-  const size_t before = reinterpret_cast<uintptr_t>(data) % page;
-  // A huge block may be one that is planned for and never used.
-  if (bytes < 4 * page || bytes > size_t{256} << 20) return;
-  madvise(static_cast<char*>(const_cast<void*>(data)) - before, before + bytes, static_cast<int>(how));
-#endif
-}
-
 }  // namespace
 
 void* allocate(size_t bytes) {
@@ -59,8 +46,16 @@ void* allocate(size_t bytes) {
 
 void release(void* block) { free(block); }
 
-void will_write(void* data, size_t bytes) { populate(data, bytes, Populate::kWrite); }
-void will_read(const void* data, size_t bytes) { populate(data, bytes, Populate::kRead); }
+void will_write([[maybe_unused]] void* data, [[maybe_unused]] size_t bytes) {
+#if defined(__linux__)
+  constexpr int kPopulateWrite = 23;  // kernels before 5.14 refuse it, which does no harm
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t before = reinterpret_cast<uintptr_t>(data) % page;
+  // A huge block may be one that is planned for and never used.
+  if (bytes >= 4 * page && bytes <= size_t{256} << 20)
+    madvise(static_cast<char*>(data) - before, before + bytes, kPopulateWrite);
+#endif
+}
 
 Status map_file(const char* path, std::span<const std::byte>& bytes) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.

@@ -49,7 +49,6 @@ void* allocate(size_t bytes) { return _aligned_malloc(bytes == 0 ? 1 : bytes, kA
 void release(void* block) { _aligned_free(block); }
 
 void will_write(void* /*data*/, size_t /*bytes*/) {}
-void will_read(const void* /*data*/, size_t /*bytes*/) {}
 
 Status widen_path(const char* path, Array<wchar_t>& wide) {
   const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, nullptr, 0);
