@@ -110,8 +110,13 @@ THIMBLE_NATIVE(int64_t, describe, int64_t model, uint8_t is_input, int32_t index
   const auto describe = is_input != 0 ? thimble_model_input_info : thimble_model_output_info;
   thimble_status* status = describe(to_pointer<thimble_model>(model), index, &info);
   return answer(env, status, results,
-                {to_long(info.name), info.type, __builtin_bit_cast(int32_t, info.scale), info.zero_point, info.rank},
+                {to_long(info.name), info.type, __builtin_bit_cast(int32_t, info.scale), info.zero_point,
+                 to_long(info.aliases), static_cast<int64_t>(info.alias_count), info.rank},
                 info.rank, info.dims);
+}
+
+THIMBLE_NATIVE(Object, viewName, int64_t names, int32_t index) {
+  return view_text(env, to_pointer<const char*>(names)[index]);
 }
 
 THIMBLE_NATIVE(int64_t, find, int64_t model, uint8_t is_input, Object name, Object results) {

@@ -83,6 +83,18 @@ public class DjlModelTest {
   }
 
   @Test
+  public void aDictComesAsFromThePyTorchEngine() throws Exception {
+    try (ZooModel<NDList, NDList> model = criteria(Pipelines.MODELS.resolve("entries.pt")).build().loadModel();
+        Predictor<NDList, NDList> predictor = model.newPredictor()) {
+      NDList outputs = predictor.predict(new NDList(named("input1.a", 2), named("input1.b", 5)));
+      assertEquals(7, outputs.get("sum").getFloat(0), 0);
+      assertEquals(-3, outputs.get("difference").getFloat(0), 0);
+      // The model has "sum" first, and a hash table has it last.
+      assertEquals("difference", outputs.head().getName());
+    }
+  }
+
+  @Test
   public void loadsFromAStream() throws Exception {
     try (ai.djl.Model model = ai.djl.Model.newInstance("any");
         InputStream stream = Files.newInputStream(path("add_one"))) {

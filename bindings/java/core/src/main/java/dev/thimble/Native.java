@@ -58,8 +58,11 @@ final class Native {
 
   static native void freeModel(long model);
 
-  /** Results: the name, type, bits of the scale, zero point, rank and dimensions. */
+  /** Results: the name, type, bits of the scale, zero point, aliases, their count, rank and dimensions. */
   static native long describe(long model, boolean isInput, int index, long[] results);
+
+  /** One of an array of texts. */
+  static native ByteBuffer viewName(long names, int index);
 
   /** Results: the index. */
   static native long find(long model, boolean isInput, ByteBuffer name, long[] results);

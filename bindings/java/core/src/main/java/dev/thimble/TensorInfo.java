@@ -1,10 +1,13 @@
 package dev.thimble;
 
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 
 /** What a model says of an input or output. */
 public final class TensorInfo {
   private final String name;
+  private final List<String> aliases;
   private final TensorType type;
   private final float scale;
   private final int zeroPoint;
@@ -17,11 +20,19 @@ public final class TensorInfo {
     type = TensorType.values()[(int) fields[1]];
     scale = Float.intBitsToFloat((int) fields[2]);
     zeroPoint = (int) fields[3];
-    shape = fields[4] < 0 ? null : Arrays.copyOfRange(fields, 5, 5 + (int) fields[4]);
+    String[] others = new String[(int) fields[5]];
+    Arrays.setAll(others, place -> Utf8.decode(Native.viewName(fields[4], place)));
+    aliases = Collections.unmodifiableList(Arrays.asList(others));
+    shape = fields[6] < 0 ? null : Arrays.copyOfRange(fields, 7, 7 + (int) fields[6]);
   }
 
   public String name() {
     return name;
+  }
+
+  /** Its other names, such as a signature's for it, or its key in a dict. */
+  public List<String> aliases() {
+    return aliases;
   }
 
   public TensorType type() {

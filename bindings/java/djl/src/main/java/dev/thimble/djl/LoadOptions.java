@@ -1,12 +1,16 @@
 package dev.thimble.djl;
 
+import ai.djl.util.PairList;
 import dev.thimble.Model;
 import dev.thimble.ModelOptions;
 import dev.thimble.SessionOptions;
+import dev.thimble.TensorInfo;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What Criteria's optOption says to this engine. Other keys are for other engines. */
 final class LoadOptions {
@@ -35,9 +39,23 @@ final class LoadOptions {
     return new ModelOptions().signature(text("signature")).inputs(list("inputs")).outputs(outputs);
   }
 
-  /** The name that an output was asked for by, such as its key in a dict, or else its own. */
-  String outputName(Model model, int index) {
-    return outputs.length != 0 ? outputs[index] : model.outputs().get(index).name();
+  /** The outputs' names and places in the model, in the order that a translator gets them. */
+  PairList<String, Integer> outputOrder(Model model) {
+    List<TensorInfo> ports = model.outputs();
+    // The PyTorch engine passes a dict through this kind of map, and translators rely on its order.
+    Map<String, Integer> keyed = new ConcurrentHashMap<>();
+    PairList<String, Integer> listed = new PairList<>();
+    for (int index = 0; index < ports.size(); ++index) {
+      TensorInfo port = ports.get(index);
+      listed.add(outputs.length != 0 ? outputs[index] : port.name(), index);
+      if (outputs.length == 0 && isEntryOfDict(port, index)) keyed.put(port.aliases().get(0), index);
+    }
+    return keyed.size() == ports.size() ? new PairList<>(keyed) : listed;
+  }
+
+  /** TensorFlow's aliases have a colon. */
+  private static boolean isEntryOfDict(TensorInfo port, int index) {
+    return port.name().equals("output_" + index) && port.aliases().size() == 1 && !port.aliases().get(0).contains(":");
   }
 
   private String text(String key) {

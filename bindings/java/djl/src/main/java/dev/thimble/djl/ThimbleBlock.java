@@ -7,6 +7,7 @@ import ai.djl.ndarray.types.Shape;
 import ai.djl.nn.AbstractSymbolBlock;
 import ai.djl.nn.ParameterList;
 import ai.djl.training.ParameterStore;
+import ai.djl.util.Pair;
 import ai.djl.util.PairList;
 import dev.thimble.Model;
 import dev.thimble.ModelOptions;
@@ -46,7 +47,11 @@ final class ThimbleBlock extends AbstractSymbolBlock implements AutoCloseable {
 
   @Override
   public PairList<String, Shape> describeOutput() {
-    return describe(usual.outputs());
+    PairList<String, Shape> ports = describe(usual.outputs());
+    PairList<String, Shape> ordered = new PairList<>();
+    for (Pair<String, Integer> place : options.outputOrder(usual))
+      ordered.add(place.getKey(), ports.valueAt(place.getValue()));
+    return ordered;
   }
 
   @Override
@@ -72,9 +77,10 @@ final class ThimbleBlock extends AbstractSymbolBlock implements AutoCloseable {
       Outputs outputs = ThimbleNDManager.of(keeper).session(model, options.session).run(tensors);
       NDManager owner = inputs.isEmpty() ? keeper : inputs.head().getManager();
       NDList arrays = new NDList(outputs.size());
-      for (int index = 0; index < outputs.size(); ++index) {
-        arrays.add(new ThimbleNDArray(owner, outputs.get(index)));
-        arrays.get(index).setName(options.outputName(model, index));
+      for (Pair<String, Integer> place : options.outputOrder(model)) {
+        NDArray array = new ThimbleNDArray(owner, outputs.get(place.getValue()));
+        array.setName(place.getKey());
+        arrays.add(array);
       }
       return arrays;
     } catch (ThimbleException failure) {
