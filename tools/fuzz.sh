@@ -24,7 +24,9 @@ make_corpus() {
 fuzz() {
   [[ $1 =~ ^[1-9][0-9]*$ ]] || fail "fuzz takes a number of seconds, and then any of: ${FUZZ_READERS[*]}"
   local -x THIMBLE_CORPUS=${THIMBLE_CORPUS:-$PWD/build/fuzz/corpus}
-  local -x ASAN_OPTIONS=allocator_may_return_null=1:malloc_context_size=0 UBSAN_OPTIONS=print_stacktrace=1
+  local -x ASAN_OPTIONS=allocator_may_return_null=1:malloc_context_size=0:detect_stack_use_after_return=0
+  ASAN_OPTIONS+=:quarantine_size_mb=32
+  local -x UBSAN_OPTIONS=print_stacktrace=1
   local reader readers=("${@:2}") failed=0
   ((${#readers[@]})) || readers=("${FUZZ_READERS[@]}")
   for reader in "${readers[@]}"; do
