@@ -16,11 +16,11 @@ namespace {
 constexpr bool has_all(uint32_t bits, uint32_t wanted) { return (bits & wanted) == wanted; }
 
 struct CpuidLeaf {
-  explicit CpuidLeaf(uint32_t leaf, uint32_t part = 0) { __get_cpuid_count(leaf, part, &eax, &ebx, &ecx, &edx); }
+  explicit CpuidLeaf(uint32_t leaf, uint32_t part = 0) { __cpuid_count(leaf, part, eax, ebx, ecx, edx); }
   uint32_t eax = 0, ebx = 0, ecx = 0, edx = 0;
 };
 
-// The highest of the sets that each imply those before, which avxvnni does not.
+// The highest of the sets that each imply those before, which avxvnni does not. Any CPU with FMA has leaf 7.
 Isa detect() {
   const CpuidLeaf basic(1);
   if (!has_all(basic.ecx, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT)) return Isa::kSse2;
@@ -58,8 +58,7 @@ uint32_t detect_all() {
   uint32_t sets = 2 * bit_of(detect()) - 1;
 #if defined(__x86_64__)
   sets &= ~bit_of(Isa::kAvxVnni);
-  if ((sets & bit_of(Isa::kAvx2)) != 0 && CpuidLeaf(7).eax >= 1 && has_all(CpuidLeaf(7, 1).eax, bit_AVXVNNI))
-    sets |= bit_of(Isa::kAvxVnni);
+  if ((sets & bit_of(Isa::kAvx2)) != 0 && has_all(CpuidLeaf(7, 1).eax, bit_AVXVNNI)) sets |= bit_of(Isa::kAvxVnni);
 #endif
   return sets;
 }

@@ -1,12 +1,12 @@
 #include "backends/cpu/chain.h"
 
+#include "backends/cpu/cache.h"
+
 namespace thimble::cpu {
 namespace {
 
 constexpr int kMaxLayers = 8;
-// What a chain may keep in a core's second-level cache: its rings and weights.
-constexpr size_t kCacheBytes = 320 << 10;
-// Rings are made this large, if that takes no more than the above.
+// Rings are made this large, if the cache allows.
 constexpr size_t kRingBytes = 96 << 10;
 // A tensor smaller than this is in the cache anyway.
 constexpr size_t kLargeTensorBytes = 128 << 10;
@@ -177,7 +177,7 @@ bool is_worth_joining(Chain& joined, const Chain& before, int threads) {
   }
   uint64_t kept = settle(joined, threads);
   for (int index = 0; index < joined.count; ++index) kept += joined.layers[index]->weight_bytes;
-  if (kept > kCacheBytes) return false;
+  if (kept > second_level_cache_bytes() / 8 * 5) return false;
 
   const int height = joined.last().y.output;
   const int parts = ceil_div(joined.parts, layer.batch);

@@ -1,4 +1,5 @@
 // Plans dense and grouped Conv, and FullyConnected.
+#include "backends/cpu/cache.h"
 #include "backends/cpu/panels.h"
 
 namespace thimble::cpu {
@@ -46,6 +47,9 @@ Status lay_out_windows(Planner& planner, const ConvGeometry& geometry, WordForma
         (index / across * y.dilation * layer.padded_width + index % across * x.dilation) * layer.in_channels * element;
   }
 
+  const size_t tile_bytes = 8 * element * layer.in_channels;
+  layer.block_tiles = static_cast<int>(std::clamp<size_t>(second_level_cache_bytes() / 4 / tile_bytes,
+                                                          ConvLayer::kFewestBlockTiles, ConvLayer::kMostBlockTiles));
   layer.splits_channels = geometry.groups == 1;
   // Two vectors of words a cycle, but with a lone pixel the weights come no faster than the cache gives them.
   const float pixels = static_cast<float>(x.output) + 4.0F / static_cast<float>(y.output);

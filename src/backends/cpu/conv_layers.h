@@ -70,6 +70,9 @@ struct WeightedLayer : Layer {
 
 // A matrix product whose rows are windows of the input. The weights are [group, panel, segment, word, kPanelWidth].
 struct ConvLayer : WeightedLayer {
+  static constexpr int kFewestBlockTiles = 12;
+  static constexpr int kMostBlockTiles = 32;
+
   int groups = 1;
   int group_inputs = 0;
   int group_outputs = 0;
@@ -79,6 +82,8 @@ struct ConvLayer : WeightedLayer {
   int segment_words = 0;
   // If not 0, the input is copied with its padding, for this many output rows at a time.
   int staged_rows = 0;
+  // Pixels are taken in blocks of up to this many tiles, whose windows stay in the cache while all the panels go by.
+  int block_tiles = kFewestBlockTiles;
   // 8-bit: every weight is this much more than the stored one.
   int32_t weight_excess = 0;
 };

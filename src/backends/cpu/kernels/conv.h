@@ -16,9 +16,9 @@ constexpr int kTilePixels = kLanes == 16       ? 8
                             : kLanes == 8      ? (Arithmetic::kDepth == 2 ? 5 : 6)
                             : kRegisters == 32 ? 6
                                                : 2;
-// Pixels are taken in blocks, whose windows stay in the cache while all the panels go by.
-constexpr int kBlockTiles = 12;
-constexpr int kMaxBlockPixels = 8 * kBlockTiles;
+constexpr int kMaxBlockPixels = 8 * ConvLayer::kMostBlockTiles;
+// How far ahead a lone pixel fetches its weights, which it uses only once.
+constexpr size_t kLoneFetchBytes = 4096;
 
 struct Block {
   const ConvLayer* layer;
@@ -124,8 +124,14 @@ template <class Arithmetic, int kPixels, int kVectors>
         Steps::step(sums, weights, panel_bytes, windows, at);
         THIMBLE_UNROLL
         for (int word = 0; word < Steps::kWords; ++word, weights += kPanelRowBytes, at += sizeof(Word)) {
-          if constexpr (kPixels == kTilePixels<Arithmetic>) __builtin_prefetch(weights + ahead, 0, 2);
-          if constexpr (kPixels == kTilePixels<Arithmetic> && kPanels > 1) __builtin_prefetch(weights + further, 0, 2);
+          if constexpr (kPixels == 1) {
+            THIMBLE_UNROLL
+            for (int panel = 0; panel < kPanels; ++panel)
+              __builtin_prefetch(weights + panel * panel_bytes + kLoneFetchBytes);
+          } else if constexpr (kPixels + 1 >= kTilePixels<Arithmetic>) {
+            __builtin_prefetch(weights + ahead, 0, 2);
+            if constexpr (kPanels > 1) __builtin_prefetch(weights + further, 0, 2);
+          }
         }
         THIMBLE_OPAQUE(at);
       } while (at != segment_end);
@@ -139,6 +145,13 @@ template <class Arithmetic, int kVectors>
 void multiply_columns(const Block& block, const Columns& columns) {
   constexpr int kPixels = kTilePixels<Arithmetic>;
   const int end = block.pixels;
+  if constexpr (kLanes == 16) {
+    // Some tiles are a pixel short, if that leaves none over.
+    if (const int full = end - (round_up(end, kPixels) - end) * (kPixels - 1); full >= 0 && full < end) {
+      if (full > 0) multiply_tiles<Arithmetic, kPixels, kVectors>(block, columns, 0, full);
+      return multiply_tiles<Arithmetic, kPixels - 1, kVectors>(block, columns, full, end);
+    }
+  }
   int done = end - end % kPixels;
   if (done > 0) multiply_tiles<Arithmetic, kPixels, kVectors>(block, columns, 0, done);
   // A last tile may overlap the one before. One of a lone pixel takes about as long as three pixels of a full one.
@@ -247,6 +260,7 @@ void stage_rows(const ConvLayer& layer, const Band& band, int first, int count) 
 template <class Arithmetic>
 void convolve(const ConvLayer& layer, const Band& band) {
   constexpr size_t kPixels = kTilePixels<Arithmetic>;
+  const size_t most_tiles = layer.block_tiles;
   const Sweep& y = layer.y;
   const size_t pixel_bytes = static_cast<size_t>(layer.in_channels) * (4 / Arithmetic::kDepth);
   const size_t window_step = pixel_bytes * layer.x.stride;
@@ -264,8 +278,8 @@ void convolve(const ConvLayer& layer, const Band& band) {
     }
     // Even blocks, so that the last is not a few pixels that read all the weights again.
     const size_t tiles = ceil_div(static_cast<size_t>(rows) * layer.x.output, kPixels);
-    const auto block_pixels = static_cast<int>(
-        kPixels * (tiles <= kBlockTiles ? tiles : ceil_div(tiles, ceil_div<size_t>(tiles, kBlockTiles))));
+    const auto block_pixels =
+        static_cast<int>(kPixels * (tiles <= most_tiles ? tiles : ceil_div(tiles, ceil_div(tiles, most_tiles))));
     for (int row = 0; row < rows; ++row) {
       const std::byte* window =
           layer.staged_rows != 0 ? band.scratch + static_cast<size_t>(row) * y.stride * layer.padded_width * pixel_bytes

@@ -181,8 +181,6 @@ Function choose_slide(const DepthwiseLayer& layer) {
 template <class Arithmetic>
 Function choose_slide(const DepthwiseLayer& layer) {
   if (layer.out_channels < kLanes && !(kHasMasks && Arithmetic::kDepth > 1)) return nullptr;
-  // Pixels that are whole kilobytes apart fall in a few sets of the cache, so a row of them does not stay there.
-  if (Arithmetic::kDepth == 1 && layer.out_channels % 256 == 0 && layer.x.taps == 3) return nullptr;
   const Function small = choose_slide<Arithmetic, 3>(layer);
   return small != nullptr ? small : choose_slide<Arithmetic, 5>(layer);
 }
