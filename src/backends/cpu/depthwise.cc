@@ -18,31 +18,30 @@ uint64_t weight_bytes(const ConvGeometry& geometry, const DepthwiseLayer& layer)
          round_up<int64_t>(geometry.groups, kChannelGranule);
 }
 
-std::byte* word_at(std::byte* weights, const ConvGeometry& geometry, int tap_row, int column, int channel) {
-  const size_t tap = static_cast<size_t>(tap_row) * geometry.x.taps + column;
-  return weights + 4 * (tap * round_up<size_t>(geometry.groups, kChannelGranule) + channel);
-}
+size_t tap_bytes(const ConvGeometry& geometry) { return 4 * round_up<size_t>(geometry.groups, kChannelGranule); }
 
 void pack_floats(const ConvTask& task, std::byte* weights) {
-  for (int channel = 0; channel < task.geometry.groups; ++channel) {
-    for (int tap = 0; tap < task.geometry.depth(); ++tap) {
-      *reinterpret_cast<float*>(word_at(weights, task.geometry, 0, tap, channel)) = task.real_weight(channel, tap);
-    }
+  for (int tap = 0; tap < task.geometry.depth(); ++tap, weights += tap_bytes(task.geometry)) {
+    auto* words = reinterpret_cast<float*>(weights);
+    for (int channel = 0; channel < task.geometry.groups; ++channel) words[channel] = task.real_weight(channel, tap);
   }
 }
 
 void pack_bytes(const ConvTask& task, const DepthwiseLayer& layer, int depth, std::byte* weights) {
-  const ConvGeometry& geometry = task.geometry;
-  for (int channel = 0; channel < geometry.groups; ++channel) {
-    for (int row = 0, tap = 0; row < geometry.y.taps; ++row) {
-      for (int column = 0; column < geometry.x.taps; ++column) {
-        int32_t rest = task.integer_weight(channel, tap++);
-        for (int part = 0; rest != 0; ++part) {
-          const int32_t piece = depth == 4 ? std::clamp(rest, INT8_MIN, INT8_MAX) : rest;
-          put_weight(word_at(weights, geometry, part * layer.planes + row / depth, column, channel), depth, row % depth,
-                     piece);
-          rest -= piece;
-        }
+  const ConvGeometry geometry = task.geometry;
+  const ByteCode code = task.filter_code;
+  const size_t part_bytes = tap_bytes(geometry) * layer.planes * geometry.x.taps;
+  for (int tap = 0; tap < geometry.depth(); ++tap) {
+    const int row = tap / geometry.x.taps;
+    const int index = row % depth;
+    std::byte* word = weights + (row / depth * geometry.x.taps + tap % geometry.x.taps) * tap_bytes(geometry);
+    const uint8_t* from = task.byte_weight(0, tap);
+    for (size_t channel = 0; channel < static_cast<size_t>(geometry.groups); ++channel, word += 4) {
+      int32_t rest = (from[channel * geometry.depth()] ^ code.flip) - code.zero;
+      for (std::byte* part = word; rest != 0; part += part_bytes) {
+        const int32_t piece = depth == 4 ? std::clamp(rest, INT8_MIN, INT8_MAX) : rest;
+        put_weight(part, depth, index, piece);
+        rest -= piece;
       }
     }
   }

@@ -16,7 +16,7 @@ Status find_float_panels(Planner& planner, const ConvTask& task, ConvLayer& laye
 Status find_half_panels(Planner& planner, const ConvTask& task, ConvLayer& layer);
 Status find_dot_panels(Planner& planner, const ConvTask& task, WordFormat format, ConvLayer& layer);
 
-// Each output's sum of integer_weight.
+// Each output's sum of 8-bit weights, less their zero point.
 Status find_weight_sums(Planner& planner, const ConvTask& task, const int32_t*& sums);
 
 }  // namespace thimble::cpu

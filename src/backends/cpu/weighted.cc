@@ -126,10 +126,8 @@ Status ConvTask::settle(const Node& given) {
   return {};
 }
 
-float ConvTask::real_weight(int output, int k) const {
+float ConvTask::decoded_weight(int output, int64_t index) const {
   const Tensor& source = node->input(1);
-  const int64_t index = weight_offset(source.layout, geometry.depth(), output, k);
-  if (source.type == DType::kFloat32) return static_cast<const float*>(filter)[index];
   Tensor stored;
   stored.type = source.type;
   stored.data = const_cast<void*>(filter);

@@ -16,11 +16,13 @@ struct ConvTask {
 
   // Output channels repeat the node's, if there are more.
   int node_channel(int output) const { return output % static_cast<int>(node->input(1).shape[0]); }
-  // One output's weights, less their zero point; floats are scaled too.
-  float real_weight(int output, int k) const;
-  int32_t integer_weight(int output, int k) const {
-    return (*byte_weight(output, k) ^ filter_code.flip) - filter_code.zero;
+  // One of an output's weights, as the real value that it stands for.
+  float real_weight(int output, int k) const {
+    const int64_t index = weight_offset(layout(), geometry.depth(), output, k);
+    return node->input(1).type == DType::kFloat32 ? static_cast<const float*>(filter)[index]
+                                                  : decoded_weight(output, index);
   }
+  float decoded_weight(int output, int64_t index) const;
   const uint8_t* byte_weight(int output, int k) const {
     return static_cast<const uint8_t*>(filter) + weight_offset(layout(), geometry.depth(), output, k);
   }

@@ -20,18 +20,21 @@ void transform_taps(const float* taps, size_t tap_step, float* points, size_t po
   constexpr float kNear = WinogradLayer::kNear;
   constexpr float kFar = WinogradLayer::kFar;
   constexpr float kGap = 2 * (kFar * kFar - kNear * kNear);
+  float values[WinogradLayer::kInputs][kPanelWidth];
   for (int lane = 0; lane < kPanelWidth; ++lane) {
     const float a = taps[lane];
     const float b = taps[lane + tap_step];
     const float c = taps[lane + 2 * tap_step];
     const auto at = [&](float x, float gap) { return (a + x * x * c + x * b) / (x * x * gap); };
-    points[lane] = a / (kNear * kNear * kFar * kFar);
-    points[lane + point_step] = at(kNear, -kGap);
-    points[lane + 2 * point_step] = at(-kNear, -kGap);
-    points[lane + 3 * point_step] = at(kFar, kGap);
-    points[lane + 4 * point_step] = at(-kFar, kGap);
-    points[lane + 5 * point_step] = c;
+    values[0][lane] = a / (kNear * kNear * kFar * kFar);
+    values[1][lane] = at(kNear, -kGap);
+    values[2][lane] = at(-kNear, -kGap);
+    values[3][lane] = at(kFar, kGap);
+    values[4][lane] = at(-kFar, kGap);
+    values[5][lane] = c;
   }
+  for (size_t point = 0; point < std::size(values); ++point)
+    copy_bytes(points + point * point_step, values[point], sizeof(values[point]));
 }
 
 // To [point, panel, input, kPanelWidth].
@@ -44,6 +47,11 @@ void transform_weights(const ConvTask& task, float* panels) {
     for (int input = 0; input < inputs; ++input, panels += kPanelWidth) {
       float taps[kTaps * kTaps][kPanelWidth] = {};
       for (int tap = 0; tap < kTaps * kTaps; ++tap) {
+        if (task.layout() == Layout::kPanels) {
+          const int64_t row = weight_offset(Layout::kPanels, task.geometry.depth(), first, tap * inputs + input);
+          copy_bytes(taps[tap], static_cast<const float*>(task.filter) + row, sizeof(taps[tap]));
+          continue;
+        }
         for (int lane = 0; lane < std::min(kPanelWidth, outputs - first); ++lane) {
           taps[tap][lane] = task.real_weight(first + lane, tap * inputs + input);
         }
