@@ -69,7 +69,7 @@ def compare(model: Path, shapes: list[Shape]) -> tuple[Case, float, float]:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads, options.log_severity_level = 1, 3  # no warnings of open shapes
     peer = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     inputs = [{"x": np.random.default_rng(0).normal(size=shape).astype(np.float32)} for shape in shapes]
     answers: dict[str, Array] = {peer.get_outputs()[0].name: peer.run(None, inputs[-1])[0]}
