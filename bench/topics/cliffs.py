@@ -56,7 +56,7 @@ def trained_models() -> str:
     folders = sorted(path.parent for path in MODELS.glob("*/*/case.json"))
     found = [(*slowest_reference(Case.read(folder)), folder.name) for folder in folders]
     long = sorted((each for each in found if each[0] > SHORT_RUN_MS), key=lambda each: -each[1])
-    worst = ", ".join(f"{100 * share:.1f}% (`{operator}` in {name})" for _, share, operator, name in long[:4])
+    worst = ", ".join(f"{100 * share:.1f}% (`{operator}` in {name})" for _, share, operator, name in long[:3])
     return (
         f"Of {len(found)} trained models, {len(long)} take over {SHORT_RUN_MS} ms. The largest shares of one reference"
         f" kernel in those are\n{worst}."
