@@ -30,7 +30,14 @@ def parse() -> argparse.Namespace:
     add("--models", type=_path, default=MODELS, metavar="DIR", help="holds FORMAT/NAME/")
     add("--cache", type=_path, default=WORK, metavar="DIR", help="for generated and converted models (build/bench)")
     add("--results", type=_path, default=WORK / "results.json", metavar="FILE", help="raw results to merge into")
-    add("--write", type=_path, nargs="?", const=PERFORMANCE_PAGE, metavar="PAGE", help="update docs/performance.md, or this page")
+    add(
+        "--write",
+        type=_path,
+        nargs="?",
+        const=PERFORMANCE_PAGE,
+        metavar="PAGE",
+        help="update docs/performance.md, or this page",
+    )
     only = parser.add_mutually_exclusive_group().add_argument
     only("--prepare", action="store_true", help="only generate and convert the models")
     only("--report", action="store_true", help="only report the results that are kept")

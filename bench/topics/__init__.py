@@ -9,9 +9,7 @@ from bench import markdown, telemetry
 from bench.options import WORK
 
 
-def run_topic(
-    name: str, about: str, measure: Callable[[Path], str], page: Path = markdown.PERFORMANCE_PAGE
-) -> None:
+def run_topic(name: str, about: str, measure: Callable[[Path], str], page: Path = markdown.PERFORMANCE_PAGE) -> None:
     """Prints the Markdown that `measure` makes, given a folder to keep models in."""
     parser = argparse.ArgumentParser(f"./dev bench {name}", description=about)
     parser.add_argument("--cache", type=Path, default=WORK, metavar="DIR", help="for generated models (build/bench)")
