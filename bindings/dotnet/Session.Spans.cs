@@ -62,6 +62,9 @@ public sealed unsafe partial class Session
         fixed (TInput* inputData = input)
         fixed (TOutput* outputData = output)
         {
+            // It stays pinned meanwhile.
+            Pin bound = handle.Outputs[target];
+            handle.Outputs[target] = default;
             try
             {
                 Lend(turn, source, new Pin(inputData, Pin.BytesOf<TInput>(input.Length)), inputShape);
@@ -72,7 +75,7 @@ public sealed unsafe partial class Session
             finally
             {
                 isInputSet[source] = false;
-                Bind(turn, target, null);
+                Bind(turn, target, bound.Data == null ? null : bound);
             }
         }
     }

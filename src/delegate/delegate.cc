@@ -34,19 +34,23 @@ void* create_kernel(abi::Context* context, const char* buffer, size_t /*length*/
   return kernel;
 }
 
+void destroy_kernel(abi::Context* context, void* made) {
+  const std::unique_ptr<Kernel> kernel(static_cast<Kernel*>(made));
+  if (kernel != nullptr) kernel->restore_buffers(*context);
+}
+
 template <void (Kernel::*kMethod)(abi::Context&)>
 abi::Result call_kernel(abi::Context* context, abi::Node* node) {
   if (node->kernel == nullptr) return abi::Result::kError;
   return guarded(context, [&] { (static_cast<Kernel*>(node->kernel)->*kMethod)(*context); });
 }
 
-constexpr abi::Registration kRegistration = {
-    .create = create_kernel,
-    .destroy = [](abi::Context*, void* kernel) { delete static_cast<Kernel*>(kernel); },
-    .prepare = call_kernel<&Kernel::prepare>,
-    .invoke = call_kernel<&Kernel::invoke>,
-    .custom_name = "ThimbleDelegate",
-    .version = 1};
+constexpr abi::Registration kRegistration = {.create = create_kernel,
+                                             .destroy = destroy_kernel,
+                                             .prepare = call_kernel<&Kernel::prepare>,
+                                             .invoke = call_kernel<&Kernel::invoke>,
+                                             .custom_name = "ThimbleDelegate",
+                                             .version = 1};
 
 // TFLite calls this for each graph of a model, the bodies of its loops too.
 void take_nodes(abi::Context& context, Delegate& delegate) {

@@ -29,7 +29,8 @@ Kernel::Kernel(std::shared_ptr<const Claim> claim, const abi::Partition& partiti
     : claim_(std::move(claim)),
       part_(claim_->part_for(partition)),
       options_(std::move(options)),
-      inputs_(part_.inputs.size()) {}
+      inputs_(part_.inputs.size()),
+      withheld_buffers_(part_.outputs.size()) {}
 
 Kernel::~Kernel() {
   if (options_.profile && runs_ != 0) log_profile(*session_, runs_);
@@ -37,6 +38,7 @@ Kernel::~Kernel() {
 
 void Kernel::prepare(abi::Context& context) {
   if (part_.outputs.empty()) return;
+  restore_buffers(context);
   adapt(context);
   // Setting strings may reshape their tensor with no call to prepare.
   const bool has_text_input =
@@ -46,6 +48,7 @@ void Kernel::prepare(abi::Context& context) {
 
 void Kernel::invoke(abi::Context& context) {
   if (part_.outputs.empty()) return;
+  restore_buffers(context);
   if (!is_up_to_date(context)) adapt(context);
   for (size_t index = 0; index < inputs_.size(); ++index) {
     const abi::Tensor& input = context.tensors[part_.inputs[index]];
@@ -65,6 +68,17 @@ void Kernel::invoke(abi::Context& context) {
     thimble_tensor result = {};
     check(session_->output(index, result));
     deliver(context, output, result);
+    if (output.bytes == 0) withheld_buffers_[index] = std::exchange(output.data, nullptr);
+  }
+}
+
+void Kernel::restore_buffers(abi::Context& context) {
+  for (size_t index = 0; index < withheld_buffers_.size(); ++index) {
+    if (withheld_buffers_[index] == nullptr) continue;
+    abi::Tensor& output = context.tensors[part_.outputs[index]];
+    if (output.storage == abi::Storage::kHeap && output.data == nullptr) {
+      output.data = std::exchange(withheld_buffers_[index], nullptr);
+    }
   }
 }
 

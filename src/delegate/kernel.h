@@ -18,6 +18,8 @@ class Kernel {
   // Plans for the inputs' present shapes, and gives the outputs theirs.
   void prepare(abi::Context& context);
   void invoke(abi::Context& context);
+  // Gives empty outputs their buffers back, for TFLite to grow or free.
+  void restore_buffers(abi::Context& context);
 
  private:
   struct Input {
@@ -38,6 +40,8 @@ class Kernel {
   const tflite::Part part_;
   const Options options_;
   std::vector<Input> inputs_;
+  // By output. LiteRT's Python interpreter will not read an empty tensor that has a buffer.
+  std::vector<void*> withheld_buffers_;
   int interpreter_threads_ = 0;
   bool is_adapted_ = false;
   int64_t runs_ = 0;  // of the present plan

@@ -59,6 +59,10 @@ def _is_convertible(given: NDArray[Any], dtype: np.dtype[Any]) -> bool:
 
 def _as_numbers(value: object, dtype: np.dtype[Any]) -> NDArray[Any]:
     given = np.asarray(value)
+    if dtype.kind == "u" and given.dtype.kind == "f" and isinstance(value, list | tuple):
+        # NumPy makes floats of a list that has integers on both sides of 2**63.
+        exact = np.asarray(value, object)
+        given = exact.astype(dtype) if all(isinstance(each, int) for each in exact.flat) else given
     if given.dtype.name == dtype.name:
         return np.require(given, dtype, ["C_CONTIGUOUS", "ALIGNED"])
     if not isinstance(value, list | tuple | int | float | complex) or not _is_convertible(given, dtype):

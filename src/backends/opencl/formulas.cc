@@ -25,7 +25,7 @@ constexpr FormulaRow kFormulas[] = {
     row(UnaryFn::kClamp,              kActivation, "hold(a, alpha, beta)"),
     row(UnaryFn::kLeakyRelu,          kActivation, "a < 0 ? alpha * a : a"),
     row(UnaryFn::kHardSigmoid,        kActivation, "hold(alpha * a + beta, 0, 1)"),
-    row(UnaryFn::kHardSwish,          kActivation, "a * hold(a + 3, 0, 6) * (1.0f / 6)"),
+    row(UnaryFn::kHardSwish,          kActivation, "a * (hold(a + 3, 0, 6) * (1.0f / 6))"),
     row(UnaryFn::kSigmoid,            kActivation, "sigmoid(a)"),
     row(UnaryFn::kSwish,              kActivation, "a * sigmoid(a)"),
     row(UnaryFn::kGelu,               kActivation, "a * normal_share(a)"),

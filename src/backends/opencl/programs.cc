@@ -5,7 +5,7 @@
 namespace thimble::opencl {
 namespace {
 
-constexpr const char* kOptions = "-cl-std=CL1.2 -w";
+constexpr const char* kOptions = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
 
 // Null if the driver does not take it.
 cl_program load_binary(const Device& device, ByteSpan binary) {

@@ -39,7 +39,7 @@ void choose_session(SessionChoice& session, const BenchmarkFlags& flags, delegat
   const auto prefer = [](auto& chosen, const auto& given) {
     if (given != std::decay_t<decltype(given)>()) chosen = given;
   };
-  if (flags.is_on("use_gpu")) session.backends = "opencl,cpu";
+  if (flags.is_on("use_gpu")) session.backends = flags.is_on("require_full_delegation") ? "opencl" : "opencl,cpu";
   prefer(session.threads, std::max(static_cast<int>(flags.number("num_threads")), 0));
   prefer(session.cache_folder, flags.text("delegate_serialize_dir"));
   prefer(session.threads, external.threads);

@@ -13,6 +13,19 @@ static class SpanChecks
         Same(session.GetOutput<float>(0).ToArray(), 3, 4);
     }
 
+    public static void ARunOnSpansLeavesABindingInPlace()
+    {
+        using Session session = Start("add_one");
+        float[] bound = [0], other = [0];
+        session.BindOutput(0, bound);
+        session.Run<float, float>([1], other, 1);
+        session.SetInput(0, new float[] { 5 });
+        Compact();
+        session.Run();
+        Same(other, 2);
+        Same(bound, 6);
+    }
+
     public static void HalfIsFloat16()
     {
         using Session session = Start("types");

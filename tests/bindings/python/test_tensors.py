@@ -34,6 +34,12 @@ def test_every_type_may_be_empty_or_a_list(start):
     assert [y.tolist() for y in session.run(*14 * [[True]], ["a"])] == [*14 * [[1, 1]], [b"a", b"a"]]
 
 
+def test_a_list_may_span_the_range_of_uint64(start):
+    inputs = [*numbers(), WORDS]
+    inputs[TYPES.index("uint64")] = [2**64 - 1, 1]
+    assert start("types").run(*inputs)[TYPES.index("uint64")].tolist() == 2 * [2**64 - 1, 1]
+
+
 @pytest.mark.parametrize("dtype", [None, object, "U", "T"])
 def test_text_passes_as_utf8(start, dtype):
     words = ["é模", ""] if dtype is None else np.array(["é模", ""], dtype)

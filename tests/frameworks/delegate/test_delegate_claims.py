@@ -87,6 +87,17 @@ def test_shapes_that_depend_on_data_pass_between_parts():
         assert_as_litert(interpreter, net.file(), [np.float32(values)])
 
 
+def test_an_empty_result_can_be_read():
+    net = Net()
+    x = net.random(FLOAT, 4)
+    places = net.op("WHERE", [net.op("GREATER", [x, np.float32(0)], to=BOOL)], to=INT64)
+    net.op("NEG", [net.op("GATHER_ND", [x, places], shape=[1])])
+    interpreter = delegate.interpreter(net.file(), delegate.WHOLE)
+    for value in (-1, 2, -1, -1, 3, -1):
+        [result] = delegate.invoke(interpreter, [np.full(4, value, np.float32)])
+        assert result.tolist() == [-value] * (4 if value > 0 else 0)
+
+
 def test_a_shape_that_is_an_input():
     net = Net()
     net.op("RESHAPE", [net.random(FLOAT, 12), net.input(i32(3, 4))])

@@ -37,6 +37,28 @@ public class DjlEngineTest {
   }
 
   @Test
+  public void aBufferOutlastsAChangeInPlace() {
+    NDArray x = manager.create(new float[] {1, 2}).add(0);
+    NDArray seen = manager.create(x.toByteBuffer(true), x.getShape(), DataType.FLOAT32);
+    x.muli(1);
+    manager.create(new float[] {8, 9}).add(0);
+    assertArrayEquals(new float[] {1, 2}, seen.toFloatArray(), 0);
+  }
+
+  @Test
+  public void extremeValuesGoAsInPyTorch() {
+    NDArray x = manager.create(new float[][] {{1, Float.NaN, 3}, {4, 2, 5}});
+    assertArrayEquals(new long[] {1, 2}, x.argMax(1).toLongArray());
+    assertArrayEquals(new long[] {1, 1}, x.argMin(-1).toLongArray());
+    NDArray half = manager.create(new float[] {1000}).toType(DataType.FLOAT16, false);
+    assertEquals(0.01, half.div(100_000).toType(DataType.FLOAT32, false).getFloat(0), 1e-5);
+    assertEquals(6, manager.create(new float[] {1, 2, 3}).sum(new int[0]).getFloat(), 0);
+    NDArray bytes = manager.create(new float[] {200}).toType(DataType.UINT8, false);
+    assertArrayEquals(new int[] {200}, bytes.clip(0, 255).toUint8Array());
+    assertFails(IllegalArgumentException.class, "out of the range", () -> bytes.clip(0, 256));
+  }
+
+  @Test
   public void isTheOnlyEngine() {
     // DJL's own stand-in for a remote server.
     assertArrayEquals(

@@ -161,6 +161,12 @@ abstract class ArithmeticArray extends MovingArray {
 
   @Override
   public NDArray clip(Number low, Number high) {
+    for (Number bound : new Number[] {low, high}) {
+      boolean keepsType = !(bound instanceof Float || bound instanceof Double);
+      if (keepsType && !DataTypes.holds(dataType, bound.longValue())) {
+        throw new IllegalArgumentException("the bound " + bound + " is out of the range of " + dataType);
+      }
+    }
     return scoped(() -> maximum(low).minimum(high));
   }
 
@@ -247,7 +253,9 @@ abstract class ArithmeticArray extends MovingArray {
   }
 
   private NDArray binary(Binary function, NDArray other, DataType type) {
-    return call(Operator.binary(function)).with(this, type).with(other, type).run(type);
+    // A scalar may be out of a 16-bit float's range although the result is not.
+    DataType operands = type.isFloating() ? DataTypes.common(type, DataType.FLOAT32) : type;
+    return call(Operator.binary(function)).with(this, operands).with(other, operands).run(type);
   }
 
   private NDArray compare(Compare function, NDArray other) {

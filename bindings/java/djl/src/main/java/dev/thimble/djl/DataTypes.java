@@ -62,6 +62,13 @@ final class DataTypes {
     return kind(result) <= kind(array);
   }
 
+  /** Whether the number can be stored without wrapping around. */
+  static boolean holds(DataType type, long number) {
+    int bits = 8 * type.getNumOfBytes();
+    if (!type.isInteger() || bits == 64) return true;
+    return type.getFormat() == DataType.Format.UINT ? number >> bits == 0 : number >> (bits - 1) == number >> 63;
+  }
+
   private static int kind(DataType type) {
     return type.isFloating() ? 2 : (type.isInteger() ? 1 : 0);
   }

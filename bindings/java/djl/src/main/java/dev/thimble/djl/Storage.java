@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Storage {
   private final Tensor tensor;
   private final AtomicInteger users = new AtomicInteger(1);
+  private volatile boolean isExposed;
 
   Storage(Tensor tensor) {
     this.tensor = tensor;
@@ -17,6 +18,16 @@ final class Storage {
   Storage share() {
     users.incrementAndGet();
     return this;
+  }
+
+  /** Someone has its buffer, who may still read it. */
+  void expose() {
+    isExposed = true;
+  }
+
+  /** For an array that lives on with other storage. What was seen of it is left to the garbage collector. */
+  void replace() {
+    if (!isExposed) release();
   }
 
   void release() {

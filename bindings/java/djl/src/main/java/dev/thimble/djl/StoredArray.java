@@ -74,7 +74,10 @@ abstract class StoredArray extends RefusingArray {
   @Override
   public ByteBuffer toByteBuffer(boolean tryDirect) {
     ByteBuffer bytes = tensor().buffer();
-    if (tryDirect) return bytes;
+    if (tryDirect) {
+      storage.expose();
+      return bytes;
+    }
     ByteBuffer copy = ByteBuffer.allocate(bytes.remaining()).order(bytes.order()).put(bytes);
     copy.rewind();
     return copy;
@@ -111,7 +114,7 @@ abstract class StoredArray extends RefusingArray {
       dataType = source.getDataType();
       Storage old = storage;
       storage = ((StoredArray) source).storage.share();
-      old.release();
+      old.replace();
     }
   }
 

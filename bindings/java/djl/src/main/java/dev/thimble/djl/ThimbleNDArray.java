@@ -138,7 +138,7 @@ final class ThimbleNDArray extends FunctionArray {
 
   @Override
   public NDArray argMax(int axis) {
-    return call(Operator.argReduce(false)).with(this).withVector(axis).run(DataType.INT64);
+    return placeOfExtreme(false, axis);
   }
 
   @Override
@@ -148,7 +148,7 @@ final class ThimbleNDArray extends FunctionArray {
 
   @Override
   public NDArray argMin(int axis) {
-    return call(Operator.argReduce(true)).with(this).withVector(axis).run(DataType.INT64);
+    return placeOfExtreme(true, axis);
   }
 
   @Override
@@ -218,8 +218,20 @@ final class ThimbleNDArray extends FunctionArray {
     return IntStream.range(0, rank()).toArray();
   }
 
+  /** A NaN wins, as in PyTorch. */
+  private NDArray placeOfExtreme(boolean isLeast, int axis) {
+    return scoped(() -> {
+      NDArray places = call(Operator.argReduce(isLeast)).with(this).withVector(axis).run(DataType.INT64);
+      if (!dataType.isFloating() || isEmpty() || !max().isNaN().getBoolean()) return places;
+      NDArray nans = isNaN().toType(DataType.INT32, false);
+      return nans.argMax(axis).getNDArrayInternal().where(nans.max(new int[] {axis}), places);
+    });
+  }
+
+  /** No axes stand for all. */
   private NDArray reduce(Reduce function, int[] axes, boolean keepDims, DataType type) {
-    return call(Operator.reduce(function, keepDims)).with(this, type).withVector(axes).run(type);
+    int[] reduced = axes.length == 0 ? allAxes() : axes;
+    return call(Operator.reduce(function, keepDims)).with(this, type).withVector(reduced).run(type);
   }
 
   private NDArray powerNorm(double order, int[] axes, boolean keepDims) {
