@@ -49,17 +49,15 @@ Status plan_fft_f32(Planner& planner, const Node& node) {
     plan_reference(planner, node);
     return {};
   }
-  float* twiddles = nullptr;
-  THIMBLE_TRY(planner.memory().make(twiddles, 2 * length));
+  Complex* roots = nullptr;
+  THIMBLE_TRY(planner.memory().make(roots, length));
   for (int64_t index = 0; index < length; ++index) {
-    const Complex root = Complex::turn(-static_cast<double>(index) / static_cast<double>(length));
-    twiddles[2 * index] = static_cast<float>(root.real);
-    twiddles[2 * index + 1] = static_cast<float>(root.imag);
+    roots[index] = Complex::turn(-static_cast<double>(index) / static_cast<double>(length));
   }
   FftStep* state = nullptr;
   THIMBLE_TRY(planner.memory().make(state));
   *state = {{node.attrs<FftAttrs>().kind, static_cast<int>(length), static_cast<int>(node.input(0).shape.back()),
-             static_cast<int>(shape.back()), twiddles},
+             static_cast<int>(shape.back()), roots},
             rows,
             worthwhile_threads(4 * static_cast<float>(rows) * static_cast<float>(length), planner.threads())};
   planner.need_scratch(state->scratch_bytes());

@@ -8,17 +8,17 @@ namespace thimble::cpu {
 
 struct FftPlan {
   // Each lane of a vector takes a row, and no vector has more.
-  static constexpr int kMostLanes = 16;
+  static constexpr int kMostLanes = 8;
   static constexpr int kLargestFactor = 13;
 
   // Two copies of the points.
-  size_t scratch_bytes() const { return 4 * sizeof(float) * kMostLanes * length; }
+  size_t scratch_bytes() const { return 4 * sizeof(double) * kMostLanes * length; }
 
   FftKind kind = FftKind::kForward;
   int length = 0;
   int in_width = 0;  // in elements, real or complex
   int out_width = 0;
-  const float* twiddles = nullptr;  // the real and imaginary parts of each of the `length` roots of 1, clockwise
+  const Complex* roots = nullptr;  // the `length` roots of 1, clockwise
 };
 
 THIMBLE_PER_ISA(fft_f32, void(const FftPlan& plan, const float* input, float* output, Range rows, std::byte* scratch))

@@ -5,30 +5,29 @@
 namespace thimble::cpu::THIMBLE_ISA {
 namespace {
 
+// Doubles, as in the reference kernel, so that a faint frequency is not lost in a strong one's rounding. Highway has no
+// vectors of them on 32-bit Arm.
+using Doubles = double __attribute__((vector_size(sizeof(Floats))));
+constexpr int kRows = kLanes / 2;
+
 // The same point of several rows.
 struct Points {
-  Floats real;
-  Floats imag;
+  Doubles real;
+  Doubles imag;
 
-  Points operator+(const Points& other) const { return {hn::Add(real, other.real), hn::Add(imag, other.imag)}; }
-  Points operator-(const Points& other) const { return {hn::Sub(real, other.real), hn::Sub(imag, other.imag)}; }
-  Points operator*(const Points& other) const {
-    return {hn::NegMulAdd(imag, other.imag, hn::Mul(real, other.real)),
-            hn::MulAdd(imag, other.real, hn::Mul(real, other.imag))};
+  Points operator+(const Points& other) const { return {real + other.real, imag + other.imag}; }
+  Points operator-(const Points& other) const { return {real - other.real, imag - other.imag}; }
+  Points operator*(const Complex& root) const {
+    return {real * root.real - imag * root.imag, real * root.imag + imag * root.real};
   }
 };
-
-THIMBLE_INLINE Points root(const FftPlan& plan, int index) {
-  const float* parts = plan.twiddles + size_t{2} * index;
-  return {splat(parts[0]), splat(parts[1])};
-}
 
 // Takes one factor out of the length that is left. `span` is the product of those before.
 void run_stage(const FftPlan& plan, int factor, int span, const Points* from, Points* to) {
   const int part = plan.length / factor;
   for (int start = 0; start < part; start += span, from += span, to += factor * span) {
     if (factor == 2) {
-      const Points twiddle = root(plan, start);
+      const Complex twiddle = plan.roots[start];
       THIMBLE_KEEP_LOOP
       for (int i = 0; i < span; ++i) {
         const Points a = from[i];
@@ -43,9 +42,9 @@ void run_stage(const FftPlan& plan, int factor, int span, const Points* from, Po
         Points sum = from[i];
         THIMBLE_KEEP_LOOP
         for (int in = 1, turn = out; in < factor; ++in, turn += turn + out < factor ? out : out - factor) {
-          sum = sum + from[i + in * part] * root(plan, turn * part);
+          sum = sum + from[i + in * part] * plan.roots[static_cast<size_t>(turn) * part];
         }
-        to[i + out * span] = sum * root(plan, start * out);
+        to[i + out * span] = sum * plan.roots[static_cast<size_t>(start) * out];
       }
     }
   }
@@ -55,15 +54,15 @@ void run_stage(const FftPlan& plan, int factor, int span, const Points* from, Po
 struct Parts {
   Parts(const FftPlan& plan, Points* points, int lane) {
     const bool is_inverse = plan.kind == FftKind::kInverse || plan.kind == FftKind::kRealInverse;
-    real = reinterpret_cast<float*>(points) + lane + (is_inverse ? kLanes : 0);
-    imag = reinterpret_cast<float*>(points) + lane + (is_inverse ? 0 : kLanes);
-    scale = is_inverse ? 1 / static_cast<float>(plan.length) : 1;
+    real = reinterpret_cast<double*>(points) + lane + (is_inverse ? kRows : 0);
+    imag = reinterpret_cast<double*>(points) + lane + (is_inverse ? 0 : kRows);
+    scale = is_inverse ? 1 / static_cast<double>(plan.length) : 1;
   }
 
-  static constexpr size_t kStep = 2 * size_t{kLanes};
-  float* real;
-  float* imag;
-  float scale;
+  static constexpr size_t kStep = 2 * size_t{kRows};
+  double* real;
+  double* imag;
+  double scale;
 };
 
 void read_row(const FftPlan& plan, const float* row, const Parts& to) {
@@ -88,8 +87,8 @@ void write_row(const FftPlan& plan, const Parts& from, float* row) {
   const bool is_complex = plan.kind != FftKind::kRealInverse;
   THIMBLE_KEEP_LOOP
   for (size_t at = 0; at < plan.out_width * Parts::kStep; at += Parts::kStep) {
-    *row++ = from.real[at] * from.scale;
-    if (is_complex) *row++ = from.imag[at] * from.scale;
+    *row++ = static_cast<float>(from.real[at] * from.scale);
+    if (is_complex) *row++ = static_cast<float>(from.imag[at] * from.scale);
   }
 }
 
@@ -98,8 +97,8 @@ void write_row(const FftPlan& plan, const Parts& from, float* row) {
 void fft_f32(const FftPlan& plan, const float* input, float* output, Range rows, std::byte* scratch) {
   const size_t in_step = static_cast<size_t>(plan.in_width) * (plan.kind == FftKind::kRealForward ? 1 : 2);
   const size_t out_step = static_cast<size_t>(plan.out_width) * (plan.kind == FftKind::kRealInverse ? 1 : 2);
-  for (int first = rows.first; first < rows.end; first += kLanes) {
-    const int lanes = std::min(kLanes, rows.end - first);
+  for (int first = rows.first; first < rows.end; first += kRows) {
+    const int lanes = std::min(kRows, rows.end - first);
     auto* points = reinterpret_cast<Points*>(scratch);
     Points* spare = points + plan.length;
     __builtin_memset(scratch, 0, plan.length * sizeof(Points));
