@@ -16,8 +16,6 @@ endforeach()
 foreach(header IN ITEMS features.h mm_malloc.h)
   file(CONFIGURE OUTPUT ${headers}/${header} CONTENT "")
 endforeach()
-# OpenCL's headers take their vector types from it on 64-bit Windows.
-file(CONFIGURE OUTPUT ${headers}/intrin.h CONTENT "#include <emmintrin.h>\n")
 # As flags, since CMake leaves out a folder that the compiler would search by itself.
 add_compile_options(-isystem${bare} -isystem${THIMBLE_LIBCXX} -isystem${headers})
 add_compile_options(-nostdlibinc -nostdinc++ -fno-stack-protector)

@@ -1,8 +1,15 @@
 // An OpenCL driver's functions, found at run time.
 #pragma once
 
+// With these, OpenCL's headers declare vector types from MinGW's <intrin.h>, which clang cannot compile.
+#pragma push_macro("__SSE__")
+#pragma push_macro("__SSE2__")
+#undef __SSE__
+#undef __SSE2__
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#pragma pop_macro("__SSE2__")
+#pragma pop_macro("__SSE__")
 
 #include "base/function_ref.h"
 #include "base/status.h"
