@@ -91,7 +91,7 @@ def test_an_empty_result_can_be_read():
     net = Net()
     x = net.random(FLOAT, 4)
     places = net.op("WHERE", [net.op("GREATER", [x, np.float32(0)], to=BOOL)], to=INT64)
-    net.op("NEG", [net.op("GATHER_ND", [x, places], shape=[1])])
+    net.outputs(net.op("NEG", [net.op("GATHER_ND", [x, places], shape=[1])]))
     interpreter = delegate.interpreter(net.file(), delegate.WHOLE)
     for value in (-1, 2, -1, -1, 3, -1):
         [result] = delegate.invoke(interpreter, [np.full(4, value, np.float32)])
