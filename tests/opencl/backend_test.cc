@@ -77,6 +77,15 @@ TEST_CASE("every function of one real value") {
   check_agreement({x}, recipe, 2e-6);
 }
 
+TEST_CASE("a tiny angle beside a huge one") {
+  const Data x(DType::kFloat32, {4}, {-1e-4, 3e7, 1e-3, 0.3});
+  const Recipe recipe = [](Builder& builder, const Values& in) {
+    return Values{builder.unary(UnaryFn::kSin, in[0]), builder.unary(UnaryFn::kCos, in[0]),
+                  builder.unary(UnaryFn::kTan, in[0])};
+  };
+  check_agreement({x}, recipe, 2e-6);
+}
+
 TEST_CASE("every function of two real values") {
   const Data a(DType::kFloat32, {6, 1}, {-7, -0.5, 0, 1, 2.5, NAN});
   const Data b(DType::kFloat32, {6}, {-2, 0, 0.1F, 1, 3, INFINITY});

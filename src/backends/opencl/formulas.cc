@@ -68,9 +68,9 @@ constexpr FormulaRow kFormulas[] = {
 
     row(UnaryFn::kExpm1,              kRare,       "expm1(a)"),
     row(UnaryFn::kLog1p,              kRare,       "log1p(a)"),
-    row(UnaryFn::kSin,                kRare,       "sin(a)"),
-    row(UnaryFn::kCos,                kRare,       "cos(a)"),
-    row(UnaryFn::kTan,                kRare,       "tan(a)"),
+    row(UnaryFn::kSin,                kRare,       "lanes_sin(a)"),
+    row(UnaryFn::kCos,                kRare,       "lanes_cos(a)"),
+    row(UnaryFn::kTan,                kRare,       "lanes_tan(a)"),
     row(UnaryFn::kAsin,               kRare,       "asin(a)"),
     row(UnaryFn::kAcos,               kRare,       "acos(a)"),
     row(UnaryFn::kAtan,               kRare,       "atan(a)"),

@@ -18,6 +18,18 @@ INLINE Floats floor_mod(Floats a, Floats b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
+// PoCL's vector forms of these are wrong for a tiny angle when another lane has a huge one.
+#define BY_LANE(function) \
+  INLINE Floats lanes_##function(Floats x) { \
+    float lanes[LANES]; \
+    WIDE(vstore)(x, 0, lanes); \
+    for (int lane = 0; lane < LANES; ++lane) lanes[lane] = function(lanes[lane]); \
+    return WIDE(vload)(0, lanes); \
+  }
+BY_LANE(sin)
+BY_LANE(cos)
+BY_LANE(tan)
+
 INLINE Floats apply(Formula formula, Floats a, Floats b, Floats c) {
   const float alpha = formula.alpha;
   const float beta = formula.beta;
